@@ -27,7 +27,7 @@ func TestHomeExample(t *testing.T) {
 	params := clitest.Params(home + "/testdata")
 	params.Cmds["example"] = func(ts *testscript.TestScript, _ bool, _ []string) {
 		ts.Setenv("MICROPYTHON", micropython)
-		ts.Setenv("FIRMWARE", boardtest.Firmware())
+		ts.Setenv("FIRMWARE", boardtest.Firmware)
 		ts.Check(os.Mkdir(ts.MkAbs("board"), 0o700))
 		for _, name := range []string{"tendon.yaml", "board/board.json", "board/settings.json"} {
 			text, err := os.ReadFile(filepath.Join(home, name))

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -22,11 +21,17 @@ import (
 // Objects here are up to twice as large, since pointers are.
 const heap = "heapsize=128k"
 
-// Firmware returns the folder of the firmware's source.
-func Firmware() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "firmware")
-}
+// Firmware is the folder of the firmware's source. A test starts somewhere in
+// the checkout, which its binary does not know of if built with -trimpath.
+var Firmware = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.work")); err == nil {
+			break
+		}
+	}
+	return filepath.Join(dir, "firmware")
+}()
 
 // A Process is a program that a test has started, and all that it has printed.
 type Process struct {
@@ -107,7 +112,7 @@ func (p *Process) Kill() {
 func Folder(t testing.TB, settings map[string]string) string {
 	t.Helper()
 	dir := t.TempDir()
-	board, err := os.ReadFile(filepath.Join(Firmware(), "board.json"))
+	board, err := os.ReadFile(filepath.Join(Firmware, "board.json"))
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, "board.json"), board, 0o600)
 	}
@@ -124,7 +129,7 @@ func Folder(t testing.TB, settings map[string]string) string {
 // Boot powers a board on. It prints "online" once it has the broker, and "pin N = LEVEL" for each change.
 func Boot(t testing.TB, folder string) *Process {
 	t.Helper()
-	return start(t, need.Program(t, "micropython"), "-X", heap, filepath.Join(Firmware(), "sim", "run.py"), folder)
+	return start(t, need.Program(t, "micropython"), "-X", heap, filepath.Join(Firmware, "sim", "run.py"), folder)
 }
 
 // Mosquitto starts a broker on a loopback port, with more lines of configuration if any are given.

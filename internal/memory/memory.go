@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nats-io/nats.go/jetstream"
-
+	"github.com/tendonhq/tendon/internal/conditional"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -61,48 +60,22 @@ func Set(ctx context.Context, j *journal.Journal, resource, key, value string) e
 		return err
 	}
 	kv, err := j.Bucket(ctx, bucket)
-	for err == nil {
-		if err = try(ctx, kv, events.Token(resource), key, value); err == nil {
-			return nil
-		}
-		if api, ok := errors.AsType[*jetstream.APIError](err); ok && (api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || api.ErrorCode == inFlight) {
-			err = ctx.Err()
-		}
-	}
-	return err
-}
-
-// inFlight is a cluster's conflict with a write that it is still replicating.
-const inFlight jetstream.ErrorCode = 10164
-
-func try(ctx context.Context, kv jetstream.KeyValue, record, key, value string) error {
-	var stored []byte
-	var revision uint64
-	entry, err := kv.Get(ctx, record)
-	if err == nil {
-		stored, revision = entry.Value(), entry.Revision()
-	} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
-		return err
-	}
-	facts, err := decode(stored)
 	if err != nil {
 		return err
 	}
-	if facts[key] = value; value == "" {
-		delete(facts, key)
-	}
-	if size := len(facts.String()); size > MaxBytes {
-		return fmt.Errorf("the memory would have %d bytes, and the limit is %d; shorten this fact or forget another", size, MaxBytes)
-	}
-	if stored, err = json.Marshal(facts); err != nil {
-		return err
-	}
-	if revision == 0 {
-		_, err = kv.Create(ctx, record, stored)
-	} else {
-		_, err = kv.Update(ctx, record, stored, revision)
-	}
-	return err
+	return conditional.Update(ctx, kv, events.Token(resource), func(stored []byte) ([]byte, error) {
+		facts, err := decode(stored)
+		if err != nil {
+			return nil, err
+		}
+		if facts[key] = value; value == "" {
+			delete(facts, key)
+		}
+		if size := len(facts.String()); size > MaxBytes {
+			return nil, fmt.Errorf("the memory would have %d bytes, and the limit is %d; shorten this fact or forget another", size, MaxBytes)
+		}
+		return json.Marshal(facts)
+	})
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -91,10 +91,18 @@ func (j *Journal) consume(ctx context.Context, from jetstream.StreamConfig, c Co
 			return fmt.Errorf("consumer %s: %w", c.Name, err)
 		case pause(ctx, 250*time.Millisecond) == nil:
 			// The broker may have been away, or may have lost the consumer.
-			if _, err := consumer.Info(ctx); errors.Is(err, jetstream.ErrConsumerNotFound) {
+			if lost(ctx, consumer) {
 				_, _ = create() // the next round tries again
 			}
 		}
 	}
 	return nil
+}
+
+// lost does not wait long: a consumer with no leader says nothing, and its next one is waiting for a pull.
+func lost(ctx context.Context, consumer jetstream.Consumer) bool {
+	ctx, cancel := context.WithTimeout(ctx, repeatAfter)
+	defer cancel()
+	_, err := consumer.Info(ctx)
+	return errors.Is(err, jetstream.ErrConsumerNotFound)
 }

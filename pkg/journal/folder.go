@@ -3,12 +3,17 @@ package journal
 import (
 	"container/list"
 	"sync"
+	"time"
 )
 
-// A folder keeps the threads used most recently, up to both of these limits.
+// A folder keeps the threads used most recently. Threads at work take turns, so
+// were one dropped for another, each would be read again at every event. They
+// are therefore given far more room than those that have gone idle.
 const (
-	cachedThreads = 512
-	cachedBytes   = 64 << 20
+	cachedBytes = 64 << 20
+	busyThreads = 4096
+	idleThreads = 256
+	idleAfter   = 10 * time.Second
 )
 
 // A Folder folds threads into states of type S, and caches the results. The
@@ -22,11 +27,13 @@ type Folder[S State] struct {
 	threads map[string]*list.Element
 	recent  list.List // of *cached[S], the latest first
 	bytes   int
+	sweep   *time.Timer // set while there are more threads than idleThreads
 }
 
 type cached[S State] struct {
 	thread *Thread[S]
 	bytes  int
+	used   time.Time
 }
 
 // NewFolder returns a folder whose threads begin as empty(). The events that
@@ -42,10 +49,11 @@ func (f *Folder[S]) Thread(name string) *Thread[S] {
 	defer f.mu.Unlock()
 	if element, ok := f.threads[name]; ok {
 		f.recent.MoveToFront(element)
+		f.at(element).used = time.Now()
 		return f.at(element).thread
 	}
 	t := &Thread[S]{folder: f, name: name, state: f.empty()}
-	f.threads[name] = f.recent.PushFront(&cached[S]{thread: t})
+	f.threads[name] = f.recent.PushFront(&cached[S]{thread: t, used: time.Now()})
 	f.evict()
 	return t
 }
@@ -61,12 +69,29 @@ func (f *Folder[S]) grew(t *Thread[S], bytes int) {
 }
 
 func (f *Folder[S]) evict() {
-	for n := f.recent.Len(); n > cachedThreads || n > 1 && f.bytes > cachedBytes; n-- {
-		oldest := f.at(f.recent.Back())
-		f.recent.Remove(f.recent.Back())
-		delete(f.threads, oldest.thread.name)
-		f.bytes -= oldest.bytes
+	for n := f.recent.Len(); n > busyThreads || n > 1 && f.bytes > cachedBytes; n-- {
+		f.dropOldest()
 	}
+	if f.sweep == nil && f.recent.Len() > idleThreads {
+		f.sweep = time.AfterFunc(idleAfter/2, f.evictIdle)
+	}
+}
+
+func (f *Folder[S]) evictIdle() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for f.recent.Len() > idleThreads && time.Since(f.at(f.recent.Back()).used) >= idleAfter {
+		f.dropOldest()
+	}
+	f.sweep = nil
+	f.evict()
+}
+
+func (f *Folder[S]) dropOldest() {
+	oldest := f.at(f.recent.Back())
+	f.recent.Remove(f.recent.Back())
+	delete(f.threads, oldest.thread.name)
+	f.bytes -= oldest.bytes
 }
 
 func (f *Folder[S]) at(element *list.Element) *cached[S] {

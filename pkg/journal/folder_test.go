@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"strconv"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -21,4 +24,27 @@ func TestTheFolderIsBoundedInBytes(t *testing.T) {
 	if folder.Thread("small") == small || folder.Thread("huge") == huge {
 		t.Error("a thread was kept past the limit")
 	}
+}
+
+func TestBusyThreadsStayAndIdleOnesGo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		folder := NewFolder(nil, "test", func() stateless { return stateless{} })
+		var threads []*Thread[stateless]
+		for i := range 1000 {
+			threads = append(threads, folder.Thread(strconv.Itoa(i)))
+		}
+		for range 4 {
+			time.Sleep(idleAfter / 2)
+			for i, thread := range threads {
+				if folder.Thread(strconv.Itoa(i)) != thread {
+					t.Fatalf("thread %d was dropped while it was at work", i)
+				}
+			}
+		}
+		time.Sleep(2 * idleAfter)
+		synctest.Wait()
+		if n := len(folder.threads); n != idleThreads {
+			t.Errorf("%d idle threads are kept, want %d", n, idleThreads)
+		}
+	})
 }

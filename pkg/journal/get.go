@@ -27,9 +27,7 @@ func (q query) json() []byte {
 // fromLeader returns the message that q selects, or one with no sequence if
 // there is none. Unlike a direct get, its answer never lags.
 func (j *Journal) fromLeader(ctx context.Context, stream string, q query) (record, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	m, err := j.nc.RequestWithContext(ctx, "$JS.API.STREAM.MSG.GET."+stream, q.json())
+	m, err := j.insist(ctx, "$JS.API.STREAM.MSG.GET."+stream, q.json())
 	if err != nil {
 		return record{}, fmt.Errorf("read %s: %w", stream, err)
 	}
@@ -51,6 +49,35 @@ func (j *Journal) fromLeader(ctx context.Context, stream string, q query) (recor
 	}
 	header, _ := nats.DecodeHeadersMsg(reply.Message.Hdrs) // a message may have none
 	return record{subject: reply.Message.Subject, header: header, body: reply.Message.Data, seq: reply.Message.Seq}, nil
+}
+
+// insist makes a request that is harmless to repeat. One that went to a dead
+// leader gets no answer at all, so it is sent again until the next leader gives
+// one. A slow answer to any of the repeats will do.
+func (j *Journal) insist(ctx context.Context, subject string, body []byte) (*nats.Msg, error) {
+	first, cancel := context.WithTimeout(ctx, repeatAfter)
+	defer cancel()
+	m, err := j.nc.RequestWithContext(first, subject, body)
+	if err == nil || first.Err() == nil || ctx.Err() != nil {
+		return m, err
+	}
+	answers, err := j.nc.SubscribeSync(j.nc.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = answers.Unsubscribe() }()
+	for range requestTimeout/repeatAfter - 1 {
+		if err := j.nc.PublishRequest(subject, answers.Subject, body); err != nil {
+			return nil, err
+		}
+		next, cancel := context.WithTimeout(ctx, repeatAfter)
+		m, err = answers.NextMsgWithContext(next)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			break
+		}
+	}
+	return m, err
 }
 
 // direct returns the messages of the log that q selects, from any replica. One

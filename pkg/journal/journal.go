@@ -29,8 +29,12 @@ import (
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
-// requestTimeout bounds one round trip to the broker.
-const requestTimeout = 5 * time.Second
+const (
+	// requestTimeout bounds one round trip to the broker.
+	requestTimeout = 5 * time.Second
+	// repeatAfter is how soon a read that has had no answer is sent again.
+	repeatAfter = 500 * time.Millisecond
+)
 
 // Options configure a [Journal]. The zero value is ready for use.
 type Options struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/election"
 	"github.com/tendonhq/tendon/internal/traceid"
 )
 
@@ -124,7 +125,11 @@ func (p *pool) settle(ctx context.Context, msg jetstream.Msg, meta *jetstream.Ms
 			about = traceid.Attr(failed.event)
 		}
 		p.log.Error("will try again", "subject", msg.Subject(), "error", err, about)
-		_ = msg.NakWithDelay(retryAfter * time.Duration(min(meta.NumDelivered, 10)))
+		tries := min(meta.NumDelivered, 10)
+		if election.Explains(err) {
+			tries = 1 // backing off would only outlast the election
+		}
+		_ = msg.NakWithDelay(retryAfter * time.Duration(tries))
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/conditional"
+	"github.com/tendonhq/tendon/internal/election"
 	"github.com/tendonhq/tendon/internal/traceid"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -89,17 +91,21 @@ func (t *Thread[S]) Append(ctx context.Context, decide func(S) events.Event) (En
 			return written, nil
 		case errors.Is(err, errRefused), ctx.Err() != nil:
 			return Entry{}, fmt.Errorf("append %s: %w", e.Data.Type(), asFull(err))
-		case !isConflict(err):
+		case !conditional.Lost(err):
 			doubtful = append(doubtful, e.ID)
 		}
 
 		before := t.last
-		readErr := t.folder.journal.readToEnd(ctx, t.name, t.last, func(next Entry) {
-			t.apply(next)
-			if slices.Contains(doubtful, next.ID) {
-				written = next
-			}
-		})
+		var readErr error
+		// If no leader heard the append, none would answer a read.
+		if !errors.Is(err, jetstream.ErrNoStreamResponse) {
+			readErr = t.folder.journal.readToEnd(ctx, t.name, t.last, func(next Entry) {
+				t.apply(next)
+				if slices.Contains(doubtful, next.ID) {
+					written = next
+				}
+			})
+		}
 		if written.Seq != 0 {
 			return written, nil
 		}
@@ -142,23 +148,13 @@ func (t *Thread[S]) publish(ctx context.Context, e events.Event) (Entry, error) 
 		jetstream.WithExpectLastSequenceForSubject(t.last, events.ThreadFilter(events.LogRoot, t.name)),
 		jetstream.WithRetryAttempts(0))
 	if err != nil {
-		api, answered := errors.AsType[*jetstream.APIError](err)
-		if j.nc.IsClosed() || errors.Is(err, nats.ErrMaxPayload) || answered && !isConflict(err) && api.ErrorCode != errCodeUnavailable {
+		_, answered := errors.AsType[*jetstream.APIError](err)
+		if j.nc.IsClosed() || errors.Is(err, nats.ErrMaxPayload) || answered && !conditional.Lost(err) && !election.Explains(err) {
 			err = fmt.Errorf("%w: %w", errRefused, err)
 		}
 		return Entry{}, err
 	}
 	return Entry{Event: e, Seq: ack.Sequence, from: record{seq: ack.Sequence, size: size}}, nil
-}
-
-const (
-	errCodeUnavailable jetstream.ErrorCode = 10008
-	errCodeInFlight    jetstream.ErrorCode = 10164 // another append to the thread is being replicated
-)
-
-func isConflict(err error) bool {
-	api, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && (api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || api.ErrorCode == errCodeInFlight)
 }
 
 func (t *Thread[S]) apply(e Entry) {

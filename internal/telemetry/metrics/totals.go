@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/conditional"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -43,17 +44,10 @@ func catchUp(ctx context.Context, j *journal.Journal, js jetstream.JetStream) (c
 			return t.Counters, left, err
 		}
 		value, _ := json.Marshal(t) // strings and finite numbers always encode
-		if _, err = kv.Update(ctx, totalsKey, value, revision); !overtaken(err) {
+		if _, err = kv.Update(ctx, totalsKey, value, revision); !conditional.Lost(err) {
 			return t.Counters, left, err
 		}
 	}
-}
-
-// overtaken reports whether another scrape has stored its totals, or is storing them.
-func overtaken(err error) bool {
-	const inFlight = 10164
-	refused, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && (refused.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refused.ErrorCode == inFlight)
 }
 
 func load(ctx context.Context, kv jetstream.KeyValue) (t totals, revision uint64, err error) {
