@@ -12,6 +12,7 @@ import (
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/services/workspace"
 )
 
 var notes = map[string]string{"notes.old": "buy milk\n", "docs/plan.md": "# Plan\n"}
@@ -63,6 +64,23 @@ func TestSameRequestRunsOnce(t *testing.T) {
 	if n := len(p.Requests()); n != 2 {
 		t.Errorf("two runs made %d model calls", n)
 	}
+}
+
+func TestARunWaitsForTheInstructionsOfARestartingWorkspace(t *testing.T) {
+	t.Parallel()
+	p := agenttest.Start(t, agenttest.Options{Files: map[string]string{"AGENTS.md": "Never use tabs.\n"}})
+	p.Workspace.Stop()
+	unanswered, err := p.Journal.Conn().SubscribeSync(events.InstructionsSubject("workspace-main"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := p.Say("t", "hello")
+	if _, err := unanswered.NextMsgWithContext(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	p.Serve(workspace.Run)
+	p.Completes(run)
+	contains(t, p.Requests()[0].System, "Never use tabs.")
 }
 
 func TestModelIsToldOfTheWorkspaceAndItsRules(t *testing.T) {
