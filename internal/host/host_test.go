@@ -20,6 +20,7 @@ import (
 	"github.com/tendonhq/tendon/internal/statedir"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/journal"
 )
 
 // A project is a folder and its state. Each session stands for one command.
@@ -212,6 +213,25 @@ func TestNewerStateIsRefused(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(p.config.StateDir, "format"), []byte("2\n"), 0o600))
 	if _, err := p.try(host.Read); err == nil || !strings.Contains(err.Error(), "upgrade Tendon") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestStateBesideAnotherBrokerHasAFormatToo(t *testing.T) {
+	env := map[string]string{}
+	p := newProject(t, env)
+	env["TENDON_NATS_URL"] = brokertest.Start(t).URL
+	p.open(host.Stay).Close(p.ctx)
+	file := filepath.Join(p.config.StateDir, "format")
+	if text, err := os.ReadFile(file); string(text) != "1\n" {
+		t.Errorf("the format is %q (%v)", text, err)
+	}
+	check(t, os.WriteFile(file, []byte("2\n"), 0o600))
+	_, opened := p.try(host.Read)
+	served := host.Serve(p.ctx, p.config, "search", slog.New(slog.DiscardHandler), func(*journal.Journal) { t.Error("it started") })
+	for _, err := range []error{opened, served} {
+		if err == nil || !strings.Contains(err.Error(), "upgrade Tendon") {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 

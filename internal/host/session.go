@@ -17,6 +17,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/internal/room"
+	"github.com/tendonhq/tendon/internal/statedir"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -101,6 +102,9 @@ func (s *Session) onClose(undo func()) {
 
 func (s *Session) openRemote(ctx context.Context) error {
 	s.Stays, s.Guest = true, true
+	if err := statedir.Check(s.config.StateDir); err != nil {
+		return err
+	}
 	nc, err := dial.Named(s.config.Getenv, s.opts.Logger)
 	if err != nil {
 		return err

@@ -39,6 +39,9 @@ func Stream(ctx context.Context, j *journal.Journal, bucket string) (jetstream.S
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, nil
 	}
+	if err == nil {
+		_, err = j.Bucket(ctx, bucket) // refuses a newer format
+	}
 	return stream, err
 }
 

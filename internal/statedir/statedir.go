@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	format   = 1
-	hostFile = "host.json"
+	format     = 1
+	formatFile = "format"
+	hostFile   = "host.json"
 )
 
 // Prepare makes the folder if need be, and refuses one of a newer format.
@@ -24,7 +25,7 @@ func Prepare(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return fmt.Errorf("make the state folder (TENDON_STATE names another): %w", err)
 	}
-	path := filepath.Join(dir, "format")
+	path := filepath.Join(dir, formatFile)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return WriteFile(path, []byte(strconv.Itoa(format)+"\n"))
@@ -32,6 +33,19 @@ func Prepare(dir string) error {
 	if err != nil {
 		return err
 	}
+	return checkFormat(dir, text)
+}
+
+// Check refuses a folder of a newer format. It is for a process that may never
+// use the folder, so it makes nothing, and passes one that it cannot read.
+func Check(dir string) error {
+	if text, err := os.ReadFile(filepath.Join(dir, formatFile)); err == nil {
+		return checkFormat(dir, text)
+	}
+	return nil
+}
+
+func checkFormat(dir string, text []byte) error {
 	if found, err := strconv.Atoi(strings.TrimSpace(string(text))); err != nil || found > format {
 		return fmt.Errorf("the state in %s is in format %q and this Tendon reads up to %d; upgrade Tendon", dir, strings.TrimSpace(string(text)), format)
 	}

@@ -27,6 +27,7 @@ import (
 	"github.com/tendonhq/tendon/internal/inquiry"
 	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/internal/sessions"
+	"github.com/tendonhq/tendon/internal/statedir"
 	"github.com/tendonhq/tendon/internal/users"
 	"github.com/tendonhq/tendon/internal/wsstate"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -45,8 +46,8 @@ func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, ready func
 	if cfg.StateDir == "" {
 		return errors.New("workspaces need a state folder: set TENDON_STATE")
 	}
-	if err := os.MkdirAll(cfg.StateDir, 0o700); err != nil {
-		return fmt.Errorf("cannot make the state folder: %w", err)
+	if err := statedir.Prepare(cfg.StateDir); err != nil {
+		return err
 	}
 	h := host{cfg: cfg, journal: j, writers: map[string]*changeset.Writer{}}
 	defer h.close()

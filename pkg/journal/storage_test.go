@@ -1,0 +1,45 @@
+package journal_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/newest"
+	"github.com/tendonhq/tendon/pkg/journal"
+)
+
+func TestEveryStreamRefusesANewerFormat(t *testing.T) {
+	t.Parallel()
+	j := brokertest.Start(t).Open(t)
+	check(t, j.Provision(t.Context(), "things"))
+	js, tried := jetStream(t, j), 0
+	for info := range js.ListStreams(t.Context()).Info() {
+		stamp := func(format string) {
+			info.Config.Metadata["tendon.format"] = format
+			_, err := js.UpdateStream(t.Context(), info.Config)
+			check(t, err)
+		}
+		name, own := info.Config.Name, info.Config.Metadata["tendon.format"]
+		if tried++; own != "1" {
+			t.Fatalf("%s is in format %q", name, own)
+		}
+		stamp("2")
+		older, err := journal.Open(t.Context(), j.Conn(), journal.Options{})
+		if err == nil {
+			err = older.Provision(t.Context(), "things")
+		}
+		if err == nil || !strings.Contains(err.Error(), name+": it is in format 2") {
+			t.Errorf("%s: got %v", name, err)
+		}
+		if bucket, ok := strings.CutPrefix(name, "KV_"); ok {
+			if _, err := newest.Stream(t.Context(), older, bucket); err == nil {
+				t.Errorf("%s can still be listed", name)
+			}
+		}
+		stamp(own)
+	}
+	if tried != 6 {
+		t.Errorf("there were %d streams", tried)
+	}
+}
