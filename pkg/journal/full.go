@@ -22,7 +22,7 @@ func asFull(err error) error {
 	}
 	const account, server, storage, stream jetstream.ErrorCode = 10002, 10023, 10047, 10077
 	if c := api.ErrorCode; c == account || c == server || c == storage || c == stream && strings.Contains(api.Description, "maximum") {
-		return fmt.Errorf("%w (%s); raise the limit in NATS, or delete threads", ErrFull, api.Description)
+		return fmt.Errorf("%w (%s); raise the limit in NATS", ErrFull, api.Description)
 	}
 	return err
 }
@@ -32,7 +32,8 @@ func asFull(err error) error {
 func (j *Journal) RequireRoom(check func() error) { j.room = check }
 
 // checkRoom refuses a new run while the log is nearly at its limit, which leaves
-// the rest to the runs that were accepted. That it has none is believed for a second.
+// the rest to the runs that were accepted. Its large payloads count, or they could
+// fill the server first. That it has no limit is believed for a second.
 func (j *Journal) checkRoom(ctx context.Context) error {
 	if j.room != nil {
 		if err := j.room(); err != nil {
@@ -48,12 +49,17 @@ func (j *Journal) checkRoom(ctx context.Context) error {
 	if err != nil {
 		return nil //nolint:nilerr // the inbox takes requests while the log has no leader
 	}
-	info := stream.CachedInfo()
-	if limit := info.Config.MaxBytes; limit <= 0 {
+	limit, held := stream.CachedInfo().Config.MaxBytes, stream.CachedInfo().State.Bytes
+	if limit <= 0 {
 		j.unlimitedAt.Store(time.Now().UnixNano())
-	} else if info.State.Bytes >= uint64(limit-limit/10) {
-		return fmt.Errorf("%w: the stream %s has %d of its %d bytes, and keeps the rest for runs that have begun; raise its limit, or delete threads",
-			ErrFull, logStream.Name, info.State.Bytes, limit)
+		return nil
+	}
+	if payloads, err := j.js.Stream(ctx, "OBJ_"+objectBucket); err == nil {
+		held += payloads.CachedInfo().State.Bytes
+	}
+	if held >= uint64(limit-limit/10) {
+		return fmt.Errorf("%w: the stream %s and its large payloads have %d of %d bytes, and the rest is for runs that have begun; raise its limit, or delete threads",
+			ErrFull, logStream.Name, held, limit)
 	}
 	return nil
 }
