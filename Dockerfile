@@ -9,11 +9,14 @@ RUN go mod download
 COPY . .
 RUN GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /tendon ./cmd/tendon
 
-# Debian 13 is the first whose bubblewrap can stage commands.
+# Debian 13 is the first whose bubblewrap can stage commands. The user has a
+# name because commands ask for it: whoami, ssh and Python's getpass fail without.
 FROM debian:trixie-slim
 RUN apt-get update \
  && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git ripgrep tini \
  && rm -rf /var/lib/apt/lists/* \
+ && groupadd --gid 10001 tendon \
+ && useradd --uid 10001 --gid 10001 --no-create-home --home-dir /var/lib/tendon/home tendon \
  && install -d -o 10001 -g 10001 /var/lib/tendon
 COPY --from=build /tendon /usr/local/bin/tendon
 USER 10001:10001

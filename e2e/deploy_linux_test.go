@@ -2,12 +2,16 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/tls"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,7 +29,7 @@ func TestDeployedServicesDoTheMainJob(t *testing.T) {
 			servers := s.start(t, isNATS)
 			s.provision(t)
 			s.wantCopies(t, copies)
-			services := s.start(t, func(m manifest) bool { return !isNATS(m) })
+			services := s.start(t, isService)
 
 			s.tidy(t)
 			s.visitStudio(t)
@@ -152,6 +156,33 @@ func TestKeysAreKeptAndUsersRevoked(t *testing.T) {
 	}
 	if !strings.Contains(granted, "tendon.in.ada.>") || strings.Contains(read("account.conf"), "tendon.in.ada.>") {
 		t.Error("ada should have had rights, and lost them")
+	}
+}
+
+// A site puts addresses in place of these names, so no other test meets them.
+func TestCertificateHasTheNamesThatPodsDial(t *testing.T) {
+	dir := checkout(t)
+	certificate, err := tls.LoadX509KeyPair(filepath.Join(dir, "keys/nats.crt"), filepath.Join(dir, "keys/nats.key"))
+	must(t, err)
+	rendered := render(t, dir, "ha")
+	var resolved, dialled []string
+	for _, m := range parse(t, rendered) {
+		if m.Kind == "Service" {
+			resolved = append(resolved, m.Metadata.Name)
+		}
+		for i := 0; isNATS(m) && i < m.Spec.Replicas; i++ {
+			resolved = append(resolved, fmt.Sprintf("nats-%d.%s", i, m.Spec.ServiceName))
+		}
+	}
+	for _, url := range regexp.MustCompile(`tls://([^:]+):`).FindAllSubmatch(rendered, -1) {
+		host := string(url[1])
+		if err := certificate.Leaf.VerifyHostname(host); err != nil || !slices.Contains(resolved, host) {
+			t.Errorf("%s must be certified (%v), and one of %q", host, err, resolved)
+		}
+		dialled = append(dialled, host)
+	}
+	if len(dialled) != 1+natsPods {
+		t.Errorf("want the Service and each server, got %q", dialled)
 	}
 }
 

@@ -28,10 +28,10 @@ func TestKubernetesAdmitsTheOverlays(t *testing.T) {
 			kube.must(t, nil, "create", "serviceaccount", "default") // as a controller would
 		}
 		pods = kube.pods(t)
-		if out := kube.must(t, pods, "create", "--dry-run=server", "--filename", "-"); strings.Count(out, "created") != 8 {
-			t.Errorf("%s: want eight pods admitted:\n%s", overlay, out)
+		if out := kube.must(t, pods, "create", "--dry-run=server", "--filename", "-"); strings.Count(out, "created") != 9 {
+			t.Errorf("%s: want nine pods admitted:\n%s", overlay, out)
 		}
-		kube.must(t, nil, "delete", "job", "provision") // as its time to live would
+		kube.must(t, nil, "delete", "job", "provision") // as the manual says
 	}
 	kube.refuses(t, bytes.ReplaceAll(pods, []byte(`"runAsNonRoot":true`), []byte(`"runAsNonRoot":false`)), "runAsNonRoot")
 

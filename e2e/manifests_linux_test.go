@@ -23,8 +23,9 @@ type manifest struct {
 	Metadata struct{ Name string }
 	Data     map[string]string
 	Spec     struct {
-		Replicas int
-		Template struct {
+		Replicas    int
+		ServiceName string `yaml:"serviceName"`
+		Template    struct {
 			Spec struct {
 				Containers []container
 				Volumes    []volume
@@ -72,6 +73,9 @@ type volume struct {
 	ConfigMap reference `yaml:"configMap"`
 	Secret    reference
 	Projected struct{ Sources []volume }
+	Claim     struct {
+		Name string `yaml:"claimName"`
+	} `yaml:"persistentVolumeClaim"`
 }
 
 type manifests []manifest

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -48,14 +49,22 @@ func newSite(t *testing.T, overlay string, flags ...string) *site {
 // prepare makes the containers of each pod of a workload, and starts none.
 func (s *site) prepare(t *testing.T, m manifest) (all []*process) {
 	for i := range max(m.Spec.Replicas, 1) {
-		pod, dir, ip := fmt.Sprint(m.Metadata.Name, "-", i), t.TempDir(), fmt.Sprint(s.subnet, i+1)
+		pod, ip := fmt.Sprint(m.Metadata.Name, "-", i), fmt.Sprint(s.subnet, i+1)
 		if m.Metadata.Name != "nats" {
 			s.pods++
 			ip = fmt.Sprint(s.subnet, s.pods)
 		}
+		volumes := m.Spec.Template.Spec.Volumes
+		folder := func(name string) string {
+			claim := name + "-" + pod // as a StatefulSet names its own
+			if i := slices.IndexFunc(volumes, func(v volume) bool { return v.Name == name }); i >= 0 {
+				claim = cmp.Or(volumes[i].Claim.Name, claim)
+			}
+			return filepath.Join(s.dir, "volumes", claim)
+		}
 		for _, c := range m.Spec.Template.Spec.Containers {
-			p := &process{container: c, ip: ip, here: s.mapping(c, dir, ip)}
-			s.mount(t, p, m.Spec.Template.Spec.Volumes, dir)
+			p := &process{container: c, ip: ip, here: s.mapping(c, folder, ip)}
+			s.mount(t, p, volumes)
 			p.cmd = tendonWith(s.environment(t, p, pod))
 			if len(c.Command) > 0 {
 				p.cmd.Path = filepath.Join(bin, c.Command[0])
@@ -63,26 +72,28 @@ func (s *site) prepare(t *testing.T, m manifest) (all []*process) {
 			for _, arg := range c.Args {
 				p.cmd.Args = append(p.cmd.Args, p.here.Replace(arg))
 			}
-			p.cmd.Dir, s.running[pod+"/"+c.Name], all = dir, p, append(all, p)
+			p.cmd.Dir, s.running[pod+"/"+c.Name], all = t.TempDir(), p, append(all, p)
 		}
 	}
 	return all
 }
 
-func (s *site) mapping(c container, dir, ip string) *strings.Replacer {
+func (s *site) mapping(c container, folder func(volume string) string, ip string) *strings.Replacer {
 	pairs := []string{"0.0.0.0", ip, "//nats:", "//" + s.subnet + "1:"}
 	for i := range natsPods {
 		pairs = append(pairs, fmt.Sprintf("nats-%d.nats-peers", i), fmt.Sprint(s.subnet, i+1))
 	}
 	for _, mount := range c.Mounts {
-		pairs = append(pairs, mount.Path, filepath.Join(dir, mount.Name))
+		pairs = append(pairs, mount.Path, folder(mount.Name))
 	}
 	return strings.NewReplacer(pairs...)
 }
 
-func (s *site) mount(t *testing.T, p *process, volumes []volume, dir string) {
+func (s *site) mount(t *testing.T, p *process, volumes []volume) {
 	for _, mount := range p.Mounts {
-		must(t, os.MkdirAll(filepath.Join(dir, mount.Name), 0o700))
+		dir := p.here.Replace(mount.Path)
+		must(t, os.MkdirAll(dir, 0o700))
+		must(t, os.Chmod(dir, 0o770|os.ModeSetgid)) // as fsGroup does
 		for _, v := range volumes {
 			if v.Name != mount.Name {
 				continue
@@ -91,7 +102,7 @@ func (s *site) mount(t *testing.T, p *process, volumes []volume, dir string) {
 				if ext := filepath.Ext(name); ext == ".conf" || ext == ".yaml" {
 					text = p.here.Replace(text)
 				}
-				must(t, os.WriteFile(filepath.Join(dir, v.Name, name), []byte(text), 0o600))
+				must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 			}
 		}
 	}
@@ -115,7 +126,7 @@ func (s *site) environment(t *testing.T, p *process, pod string) (env []string) 
 // start returns once every container of the wanted workloads passes its probes.
 func (s *site) start(t *testing.T, wanted func(manifest) bool) (started []*process) {
 	for _, m := range s.manifests {
-		if (m.Kind == "Deployment" || m.Kind == "StatefulSet") && wanted(m) {
+		if m.Spec.Replicas > 0 && wanted(m) {
 			started = append(started, s.prepare(t, m)...)
 		}
 	}
@@ -131,6 +142,8 @@ func (s *site) start(t *testing.T, wanted func(manifest) bool) (started []*proce
 }
 
 func isNATS(m manifest) bool { return m.Metadata.Name == "nats" }
+
+func isService(m manifest) bool { return !isNATS(m) }
 
 // provision runs the Job, twice, as two applies would.
 func (s *site) provision(t *testing.T) {

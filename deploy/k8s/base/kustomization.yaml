@@ -1,7 +1,7 @@
 # Tendon's services, without NATS.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [namespace.yaml, ../keys, provision.yaml, services.yaml, workspace.yaml, ingress.yaml, network.yaml]
+resources: [namespace.yaml, ../keys, provision.yaml, services.yaml, workspace.yaml, maintenance.yaml, ingress.yaml, network.yaml]
 patches:
   - {path: stateless.yaml, target: {kind: Deployment}}
 configMapGenerator:

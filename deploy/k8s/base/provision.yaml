@@ -1,5 +1,5 @@
-# Creates the streams and buckets, which no service may. It deletes itself, so
-# that each apply runs it again.
+# Creates the streams and buckets, which no service may. It deletes itself once it
+# has finished, so that each apply runs it again. Until then it cannot be changed.
 apiVersion: batch/v1
 kind: Job
 metadata: {name: provision}

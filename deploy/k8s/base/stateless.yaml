@@ -3,6 +3,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: any}
 spec:
+  replicas: 1 # stated, so that an apply undoes a kubectl scale
   strategy: {rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
   template:
     metadata: {labels: {app.kubernetes.io/part-of: tendon}}

@@ -5,6 +5,8 @@ kind: StatefulSet
 metadata: {name: workspace}
 spec:
   replicas: 1
+  serviceName: workspace # it needs no Service, but before 1.33 the field is required
+  podManagementPolicy: Parallel # or a pod that never got ready would not be replaced by a mended one
   selector: {matchLabels: {app: workspace}}
   volumeClaimTemplates:
     - metadata: {name: data}

@@ -1,10 +1,10 @@
-# Goes on through the loss of a node: three copies of the log, and two of each service that needs no volume.
+# Three copies of the log, and two of each service that needs no volume. Only the workspace's calls wait for a lost node.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: tendon
 resources: [../../base, ../../nats, budgets.yaml]
 images:
-  - {name: tendon, newName: registry.example.com/tendon, newTag: latest}
+  - {name: tendon, newName: registry.example.com/tendon, newTag: v1}
 replicas:
   - {name: nats, count: 3}
   - {name: agent, count: 2}
@@ -33,4 +33,4 @@ patches:
             maxSkew: 1
             whenUnsatisfiable: ScheduleAnyway
             labelSelector: {matchLabels: {app.kubernetes.io/part-of: tendon}}
-            matchLabelKeys: [app]
+            matchLabelKeys: [app, pod-template-hash] # the pods that a rollout replaces do not count

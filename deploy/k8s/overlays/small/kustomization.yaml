@@ -4,4 +4,4 @@ kind: Kustomization
 namespace: tendon
 resources: [../../base, ../../nats]
 images:
-  - {name: tendon, newName: registry.example.com/tendon, newTag: latest}
+  - {name: tendon, newName: registry.example.com/tendon, newTag: v1}
