@@ -106,6 +106,9 @@ func (s *Server) handle(_ context.Context, _ *jsonrpc2.Conn, r *jsonrpc2.Request
 	return nil, nil
 }
 
+// maxWatched is how many patterns of files a server may ask to hear of.
+const maxWatched = 1000
+
 func (s *Server) register(m message) {
 	for _, r := range m.Registrations {
 		if r.Method == "textDocument/diagnostic" {
@@ -116,5 +119,8 @@ func (s *Server) register(m message) {
 				s.watched = append(s.watched, filepath.ToSlash(pattern))
 			}
 		}
+	}
+	if len(s.watched) > maxWatched {
+		s.watched = []string{"**"} // to hear of too much does no harm
 	}
 }

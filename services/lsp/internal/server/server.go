@@ -63,20 +63,13 @@ var (
 
 // Start returns a server that is initialised. It runs until ctx ends.
 func Start(ctx context.Context, o Options) (*Server, error) {
-	s := &Server{
-		Options: o, gone: make(chan struct{}), moved: make(chan struct{}), loading: o.Status,
-		capabilities: map[string]json.RawMessage{}, documents: map[string]*document{},
-	}
-	s.life, s.end = context.WithCancelCause(ctx)
-	pipes := newPipes(s.life)
+	s, pipes := connect(ctx, o)
 	o.Command.Stdin, o.Command.Stdout, o.Command.Stderr = &pipes.input, pipes.output, &pipes.errors
 	var err error
 	if s.process, err = o.Sandbox.Start(s.life, o.Command); err != nil {
 		s.end(err)
 		return nil, err
 	}
-	stream := jsonrpc2.NewBufferedStream(pipes, jsonrpc2.VSCodeObjectCodec{})
-	s.conn = jsonrpc2.NewConn(s.life, stream, jsonrpc2.HandlerWithError(s.handle), jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	go s.watch(pipes)
 	if err := s.initialize(ctx); err != nil {
 		s.Stop()
@@ -88,8 +81,18 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 // lastWords is how long a server that has stopped making sense gets to exit and say why.
 const lastWords = time.Second
 
-func (s *Server) watch(p *pipes) {
-	defer close(s.gone)
+// connect returns a server that has no process yet, and the pipes to give one.
+func connect(ctx context.Context, o Options) (*Server, *pipes) {
+	s := &Server{
+		Options: o, gone: make(chan struct{}), moved: make(chan struct{}), loading: o.Status,
+		capabilities: map[string]json.RawMessage{}, documents: map[string]*document{},
+	}
+	s.life, s.end = context.WithCancelCause(ctx)
+	p := newPipes(s.life)
+	stream := jsonrpc2.NewBufferedStream(p, frames{oversized: func(bytes uint64) {
+		s.end(fmt.Errorf("%s %w: it began a message of %d bytes, and the limit is %d MiB", s.Name, ErrEnded, bytes, maxFrame>>20))
+	}})
+	s.conn = jsonrpc2.NewConn(s.life, stream, jsonrpc2.HandlerWithError(s.handle), jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	go func() {
 		<-s.conn.DisconnectNotify()
 		select {
@@ -98,6 +101,11 @@ func (s *Server) watch(p *pipes) {
 			s.end(fmt.Errorf("%s %w: what it prints is not the protocol; does its command lack --stdio?%s", s.Name, ErrEnded, &p.errors))
 		}
 	}()
+	return s, p
+}
+
+func (s *Server) watch(p *pipes) {
+	defer close(s.gone)
 	code, _ := s.process.Wait() // its output fails only once nobody reads it
 	s.end(fmt.Errorf("%s %w with exit status %d%s", s.Name, ErrEnded, code, &p.errors))
 	_ = s.conn.Close()
