@@ -14,11 +14,15 @@ import (
 // patience bounds the wait for a desk where there is no context to bound it.
 const patience = 30 * time.Second
 
+// share is how many calls of one user a service works on at once. A limit on runs
+// does not bound them, since one run can fan out into hundreds.
+const share = 32
+
 // Front returns the service that lists what listed does, and hands each call to
 // the desk of its resource. The tools of listed are never called.
 func (p *Pool[D]) Front(listed toolkit.Service, rules *policy.Policy) toolkit.Service {
 	front := listed
-	front.Gate, front.Tools = frontGate[D]{rules, p}, nil
+	front.Gate, front.Tools, front.Share = frontGate[D]{rules, p}, nil, share
 	for _, tool := range listed.Tools {
 		front.Tools = append(front.Tools, p.front(tool))
 	}

@@ -24,6 +24,7 @@ type executor struct {
 	gate    gate.Gate
 	journal *journal.Journal
 	folder  *journal.Folder[*ledger]
+	shares  shares
 
 	mu     sync.Mutex
 	tools  map[string]*checkedTool
@@ -41,6 +42,7 @@ type activity struct {
 func newExecutor(s Service, j *journal.Journal) *executor {
 	x := &executor{name: s.Name, gate: s.Gate, journal: j, tools: map[string]*checkedTool{}, active: map[callKey]*activity{}}
 	x.folder = journal.NewFolder(j, x.source(), func() *ledger { return newLedger(s.Name) })
+	x.shares.most, x.shares.taken = s.Share, map[string]int{}
 	x.learn(s.Tools)
 	return x
 }
@@ -109,7 +111,7 @@ func (x *executor) handle(ctx context.Context, e journal.Entry) error {
 			return nil
 		}
 		job := &job{executor: x, thread: thread, call: *snapshot, cancelled: cancelled}
-		if err := job.advance(ctx); !errors.Is(err, errMoved) {
+		if err := x.shares.run(ctx, job); !errors.Is(err, errMoved) {
 			return err
 		}
 	}

@@ -53,6 +53,9 @@ type Service struct {
 	// should know before it uses the tools. It is asked once for each run.
 	// An agent may have only some of the tools, and has tells which.
 	Instructions func(resource string, has func(tool string) bool) string
+	// Share, if set, is how many calls of one resource a process works on at once,
+	// of the 256 that it can. The rest wait in the log, and hold up nobody else.
+	Share int
 	// Ready, if set, is called once the tools are listed and calls are taken.
 	Ready func()
 }
