@@ -2,6 +2,7 @@ package workspace_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,20 +22,47 @@ func (w *desk) as(resource string) *desk {
 
 func TestUsersAreKeptApart(t *testing.T) {
 	t.Parallel()
+	for _, backend := range []string{"bwrap", "landlock"} {
+		t.Run(backend, func(t *testing.T) {
+			t.Parallel()
+			w := shell(t, perUser(backend)+"mode: bypass", "users/alice/diary", "walrus", "users/alice/old", "walrus",
+				"users/alice/.agents/skills/brew/SKILL.md", "---\nname: brew\ndescription: Makes tea.\n---\nwalrus")
+			w.as("alice").run("cat diary && echo mine > new").ok("walrus")
+			w.has("users/alice/new", "mine\n")
+			w.as("alice").call("skill", "name", "brew").ok("walrus")
+			w.as("alice").call("delete", "path", "old").ok() // which the state folder keeps, for undo
+			cached := strings.Fields(w.as("alice").run(`mkdir -p $XDG_CACHE_HOME; cp diary $XDG_CACHE_HOME; echo $XDG_CACHE_HOME/diary`).ok().text)[0]
+			w.as("alice").run("cat " + cached).ok("walrus")
+			started := w.as("alice").run("sleep 600", "background", true).ok()
+			id := started.text[strings.LastIndex(started.text, " ")+1:]
+
+			bob := w.as("bob")
+			bob.read("../alice/diary").denied()
+			bob.read("../bob/../alice/new").denied()
+			bob.write(w.at("users/alice/diary"), "x").denied()
+			bob.run("ls ..; true").ok().hides("alice")
+			bob.run("ln ../alice/diary hard; cp ../alice/diary copy; cat hard copy " + cached + "; grep -r walru[s] " + w.cfg.StateDir + "; true").ok().hides("walrus")
+			bob.run("echo x > ../alice/diary; mv ../alice/new .; rm -rf ../alice; true").ok()
+			w.has("users/alice/diary", "walrus")
+			w.has("users/alice/new", "mine\n")
+
+			// Links, as an unstaged command can make them.
+			w.must(os.Symlink("../alice/diary", w.at("users/bob/link")), os.Symlink("../alice/.agents", w.at("users/bob/.agents")),
+				os.Symlink("../alice/diary", w.at("users/bob/AGENTS.md")))
+			bob.read("link").denied()
+			bob.call("grep", "pattern", "walru.").ok().hides("walrus")
+			bob.call("skill", "name", "brew").fails().hides("walrus")
+			bob.run("cat link .agents/skills/brew/SKILL.md; true").ok().hides("walrus")
+
+			bob.call("kill_process", "id", id).fails("there is no process")
+			w.as("alice").call("get_process_output", "id", id).ok("still running")
+		})
+	}
+}
+
+func TestAUsersStagedDeleteAsks(t *testing.T) {
+	t.Parallel()
 	w := shell(t, perUser("bwrap"), "users/alice/diary", "walrus")
-	w.as("alice").run("cat diary && echo mine > new && echo mine > /var/cache/tendon/x").ok("walrus")
-	w.has("users/alice/new", "mine\n")
-	started := w.as("alice").run("sleep 600", "background", true).asks().approve().ok()
-	id := started.text[strings.LastIndex(started.text, " ")+1:]
-
-	bob := w.as("bob")
-	bob.read("../alice/diary").denied()
-	bob.write(w.at("users/alice/diary"), "x").denied()
-	bob.run("ln -s ../alice/diary link; cat link /var/cache/tendon/x; ls ..; true").hides("walrus").hides("mine")
-	bob.read("../bob/../alice/new").denied()
-	bob.call("kill_process", "id", id).fails("there is no process")
-	w.as("alice").call("get_process_output", "id", id).ok("still running")
-
 	w.as("alice").run("rm diary").asks("diary").approve().ok()
 	w.lacks("users/alice/diary")
 }
@@ -42,7 +70,7 @@ func TestUsersAreKeptApart(t *testing.T) {
 func TestEveryNameHasItsOwnFolder(t *testing.T) {
 	t.Parallel()
 	w := start(t, perUser("none"))
-	names := []string{"alice", "Alice", "alice.", "..", ".", "../alice", "a/b", `a\b`, "nul", "é", "e\u0301", strings.Repeat("x", 200)}
+	names := []string{"alice", "Alice", "alice.", "..", ".", "../alice", "a/b", `a\b`, "nul", "客厅", "é", "e\u0301", strings.Repeat("x", 200)}
 	for _, name := range names {
 		w.as(name).write("whose", name).ok()
 	}
