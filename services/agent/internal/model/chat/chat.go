@@ -15,6 +15,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
+	"github.com/tendonhq/tendon/services/agent/internal/model/chat/assembly"
 	"github.com/tendonhq/tendon/services/agent/internal/model/wire"
 )
 
@@ -102,6 +103,8 @@ func (d *dialect) Post(ctx context.Context, body wire.Body) (res *http.Response,
 	err = d.sdk.Post(ctx, "chat/completions", nil, &res, option.WithMiddleware(body.Send))
 	return res, err
 }
+
+func (*dialect) Read(res *http.Response, draft *wire.Draft) error { return assembly.Read(res, draft) }
 
 func hasPrefix(s string, prefixes ...string) bool {
 	for _, prefix := range prefixes {

@@ -1,10 +1,15 @@
-package chat
+// Package assembly puts a Chat Completions reply together from its chunks.
+//
+// It is apart from package chat so that it can be fuzzed: the fuzzer instruments
+// all that a package imports, and OpenAI's client is 9 MB of source.
+package assembly
 
 import (
 	"bytes"
 	"cmp"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/openai/openai-go/v3/packages/ssestream"
@@ -23,7 +28,8 @@ type reader struct {
 	chosen bool // some chunk had a choice
 }
 
-func (*dialect) Read(res *http.Response, draft *wire.Draft) error {
+// Read gathers a reply, streamed or whole, into draft.
+func Read(res *http.Response, draft *wire.Draft) error {
 	r := reader{Draft: draft}
 	if strings.HasPrefix(res.Header.Get("Content-Type"), "application/json") {
 		body, err := io.ReadAll(res.Body)
@@ -115,14 +121,20 @@ func (r *reader) content(value gjson.Result) {
 	}
 }
 
+// How the finish_reason of a reply that went wrong begins.
+var (
+	filtered = regexp.MustCompile(`^(content_filter|safety|prohibited_content|recitation|sensitive)`)
+	failed   = regexp.MustCompile(`^(error|abort|network_error|insufficient_system_resource|function_call_filter|malformed_function_call)`)
+)
+
 // end trusts the calls that came over what finish_reason says of them.
 func (r *reader) end() error {
 	switch finish := strings.ToLower(r.finish); {
 	case !r.chosen:
 		return wire.ErrUnfinished
-	case hasPrefix(finish, "content_filter", "safety", "prohibited_content", "recitation", "sensitive"):
+	case filtered.MatchString(finish):
 		return wire.Filtered(r.finish)
-	case hasPrefix(finish, "error", "abort", "network_error", "insufficient_system_resource", "function_call_filter", "malformed_function_call"):
+	case failed.MatchString(finish):
 		return wire.Refusal(0, "the reply ended with "+r.finish)
 	case finish == "length" || finish == "max_tokens" || finish == "model_length":
 		r.Truncated = true

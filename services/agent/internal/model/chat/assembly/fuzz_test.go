@@ -1,4 +1,4 @@
-package chat
+package assembly
 
 import (
 	"encoding/json"
@@ -44,7 +44,7 @@ func FuzzAssembly(f *testing.F) {
 		stream.WriteString("data: [DONE]\n\n")
 
 		var draft wire.Draft
-		err := new(dialect).Read(&http.Response{Body: io.NopCloser(strings.NewReader(stream.String()))}, &draft)
+		err := Read(&http.Response{Body: io.NopCloser(strings.NewReader(stream.String()))}, &draft)
 		if err != nil || !slices.Equal(draft.Calls, want) {
 			t.Errorf("got %q, want %q: %v", draft.Calls, want, err)
 		}
