@@ -78,7 +78,7 @@ func (s *service) ask(ctx context.Context, t *thread, ask *decide.Ask) error {
 	outcome, err := generate(generating)
 	switch {
 	case err == nil:
-		s.charge(context.WithoutCancel(ctx), ask.Request, outcome)
+		s.charge(context.WithoutCancel(ctx), ask.Request, cost(ask, claim, outcome))
 		// The reply is paid for, so neither a shutdown nor a full log drops it.
 		err = room.Await(ctx, s.journal.Logger(), func() error {
 			_, err := record(context.WithoutCancel(ctx), attempt, outcome)
@@ -87,8 +87,11 @@ func (s *service) ask(ctx context.Context, t *thread, ask *decide.Ask) error {
 		if !errors.Is(err, journal.ErrTooLarge) {
 			return err
 		}
+	case ctx.Err() != nil:
+		return ctx.Err() // shutting down, which is not the user's doing
 	case generating.Err() != nil:
-		return t.Refresh(ctx) // cancelled, or shutting down
+		s.charge(ctx, ask.Request, cost(ask, claim, nil))
+		return t.Refresh(ctx) // cancelled
 	}
 	failure, _ := errors.AsType[*model.Error](err)
 	_, err = record(ctx, attempt, &events.ModelFailed{Error: err.Error(), Overflow: failure != nil && failure.Overflow})

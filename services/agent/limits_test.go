@@ -2,13 +2,19 @@ package agent_test
 
 import (
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/tendonhq/tendon/internal/agenttest"
+	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/scripted"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent"
+	"github.com/tendonhq/tendon/services/agent/internal/quota"
 )
 
 func TestRunsAreLimitedAcrossReplicasAndRestarts(t *testing.T) {
@@ -50,4 +56,36 @@ func TestTokensAreLimited(t *testing.T) {
 		t.Errorf("after %d model calls: %s", len(p.Requests()), why)
 	}
 	p.Completes(p.Begin(client.Request{Resource: "other", Input: events.Text("hello")}))
+}
+
+func TestACancelledModelCallIsCharged(t *testing.T) {
+	t.Parallel()
+	p := agenttest.Start(t, agenttest.Options{
+		Config: "limits: {tokens_per_day: 10}",
+		Model:  func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Well", Hold: t.Context().Done()} },
+	})
+	run := p.Say("t", "hello")
+	brokertest.Until(t, "the model is called", func() bool { return len(p.Requests()) == 1 })
+	if err := p.Client.Cancel(t.Context(), run, "I have read enough"); err != nil {
+		t.Fatal(err)
+	}
+	brokertest.Until(t, "the tokens are used up", func() bool {
+		until, err := quota.Exhausted(t.Context(), p.Journal, run.Resource, 10)
+		return err == nil && !until.IsZero()
+	})
+}
+
+func TestTokensCountWhereTheServerCountsNone(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"Hello."},"finish_reason":"stop"}]}`)
+	}))
+	defer server.Close()
+	p := agenttest.Start(t, agenttest.Options{Config: fmt.Sprintf(
+		"limits: {tokens_per_day: 10}\nmodels: {plain: {provider: openai, name: m, base_url: %q}}\nagents: {default: {model: plain}}", server.URL)})
+	p.Completes(p.Say("t", "hello"))
+	if why := p.Fails(p.Say("t", "again")); !strings.Contains(why, "limits.tokens_per_day") {
+		t.Errorf("it failed because: %s", why)
+	}
 }

@@ -31,6 +31,9 @@ type gauge struct {
 	counted, countedBytes int // the provider's last count of tokens, and the bytes then
 }
 
+// Tokens estimates the size of the messages that the model is to be sent.
+func (a *Ask) Tokens() int { return size(a.Messages) / BytesPerToken }
+
 func size(messages []*model.Message) (n int) {
 	for _, m := range messages {
 		n += perMessage + len(m.Text) + len(m.Native) + perImage*len(m.Images)
