@@ -4,10 +4,13 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/sandbox"
 	"github.com/tendonhq/tendon/internal/statedir"
+	"github.com/tendonhq/tendon/internal/users"
 	"github.com/tendonhq/tendon/internal/wsstate"
 )
 
@@ -15,17 +18,24 @@ import (
 // bad state folder is another check's to report.
 func (a *app) checkSandboxes(context.Context) (found []finding) {
 	for _, name := range names(a.config.Workspaces) {
-		root, err := filepath.EvalSymlinks(a.config.Workspaces[name].Root)
-		if err == nil && statedir.Prepare(a.config.StateDir) == nil {
-			found = append(found, a.checkSandbox(name, root))
+		if statedir.Prepare(a.config.StateDir) != nil {
+			break
+		}
+		err := users.Newcomer(a.config, name, func(cfg *config.Config) {
+			if root, err := filepath.EvalSymlinks(cfg.Workspaces[name].Root); err == nil {
+				found = append(found, checkSandbox(cfg, name, root))
+			}
+		})
+		if err != nil {
+			found = append(found, finding{"sandbox", broken, name + ": " + err.Error(), "Give it a root under a folder that you can write to."})
 		}
 	}
 	return found
 }
 
-func (a *app) checkSandbox(name, root string) finding {
+func checkSandbox(cfg *config.Config, name, root string) finding {
 	var d sandbox.Description
-	box, err := sandbox.Open(wsstate.Sandbox(a.config, name, root))
+	box, err := sandbox.Open(wsstate.Sandbox(cfg, name, root))
 	if err == nil {
 		defer box.Close()
 		d, err = box.Describe()
@@ -34,9 +44,12 @@ func (a *app) checkSandbox(name, root string) finding {
 		return finding{"sandbox", broken, name + ": " + err.Error(), "No command can run until that is mended, or sandbox.backend names another."}
 	}
 	status, staging := healthy, "Commands are staged: their changes pass the rules, and can be undone."
-	if !d.Stages || !a.config.Workspaces[name].Sandbox.Stage {
+	if !d.Stages || !cfg.Workspaces[name].Sandbox.Stage {
 		status, staging = lacking, "Commands are not staged, so each asks first unless a rule allows it."
 	}
 	said := append([]string{fmt.Sprintf("%s: %s, since %s", name, d.Backend, d.Why), staging}, d.Gaps...)
+	if cfg.Workspaces[name].Users != "" {
+		said = slices.Insert(said, 1, "A trial command could not read among the other users' folders.")
+	}
 	return finding{"sandbox", status, strings.Join(said, "\n"), ""}
 }

@@ -2,24 +2,56 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/users"
 	"github.com/tendonhq/tendon/services/workspace"
 )
 
+// checkSkills tells once of what all users share, and then of each one's own.
+// A root that cannot be opened or made is another check's to report.
 func (a *app) checkSkills(context.Context) (found []finding) {
 	for _, name := range names(a.config.Workspaces) {
-		offered, problems, _ := workspace.Skills(a.config, name) // checkWorkspaces tells of a root that cannot be opened
-		if len(offered) > 0 {
-			found = append(found, finding{"skills", healthy, name + ": " + strings.Join(offered, ", "), ""})
+		var shared skillSet
+		_ = users.Newcomer(a.config, name, func(cfg *config.Config) { shared = skillsOf(cfg, name) })
+		found = append(found, shared.findings(name, "")...)
+		for _, folder := range users.Recent(a.config.Workspaces[name]) {
+			own := skillsOf(a.config.In(folder), name).without(shared)
+			found = append(found, own.findings(name+", for "+folder, "for "+folder+", ")...)
 		}
-		for _, p := range problems {
-			mend := "Mend or remove it. The other skills work."
-			if p.Shadowed {
-				mend = "To use both, give one another name."
-			}
-			found = append(found, finding{"skills", lacking, p.Path + " is not offered: " + p.Why, mend})
+	}
+	return found
+}
+
+type skillSet struct {
+	offered  []string
+	problems []workspace.SkillProblem
+}
+
+func skillsOf(cfg *config.Config, name string) (s skillSet) {
+	s.offered, s.problems, _ = workspace.Skills(cfg, name)
+	return s
+}
+
+func (s skillSet) without(other skillSet) skillSet {
+	return skillSet{
+		slices.DeleteFunc(s.offered, func(name string) bool { return slices.Contains(other.offered, name) }),
+		slices.DeleteFunc(s.problems, func(p workspace.SkillProblem) bool { return slices.Contains(other.problems, p) }),
+	}
+}
+
+func (s skillSet) findings(where, whose string) (found []finding) {
+	if len(s.offered) > 0 {
+		found = append(found, finding{"skills", healthy, where + ": " + strings.Join(s.offered, ", "), ""})
+	}
+	for _, p := range s.problems {
+		mend := "Mend or remove it. The other skills work."
+		if p.Shadowed {
+			mend = "To use both, give one another name."
 		}
+		found = append(found, finding{"skills", lacking, whose + p.Path + " is not offered: " + p.Why, mend})
 	}
 	return found
 }

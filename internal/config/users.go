@@ -21,11 +21,14 @@ type Limits struct {
 
 // For returns the configuration as one user has it, with their folder as the
 // root of each workspace that gives them one.
-func (c *Config) For(resource string) *Config {
+func (c *Config) For(resource string) *Config { return c.In(folderOf(resource)) }
+
+// In is [Config.For] for whoever has the named folder.
+func (c *Config) In(folder string) *Config {
 	own := *c
 	own.Workspaces = maps.Clone(c.Workspaces)
 	for name, w := range own.Workspaces {
-		w.Root = w.RootIn(folderOf(resource))
+		w.Root = w.RootIn(folder)
 		own.Workspaces[name] = w
 	}
 	return &own
