@@ -8,13 +8,11 @@ package quota
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-
+	"github.com/tendonhq/tendon/internal/conditional"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -23,8 +21,6 @@ const (
 	bucket = "tendon-usage"
 	// window is how long tokens count, from the start of the hour that they were used in.
 	window = 25 * time.Hour
-	// inFlight is a cluster's conflict with a write that it is still replicating.
-	inFlight jetstream.ErrorCode = 10164
 )
 
 // A Run is one that holds a place.
@@ -94,38 +90,17 @@ func decode(value []byte) (r *record, err error) {
 
 func update(ctx context.Context, j *journal.Journal, resource string, change func(*record) (changed bool, err error)) error {
 	kv, err := j.Bucket(ctx, bucket)
-	for err == nil {
-		err = try(ctx, kv, events.Token(resource), change)
-		api, refused := errors.AsType[*jetstream.APIError](err)
-		if !refused || api.ErrorCode != jetstream.JSErrCodeStreamWrongLastSequence && api.ErrorCode != inFlight {
-			break
-		}
-		err = ctx.Err()
-	}
-	return err
-}
-
-func try(ctx context.Context, kv jetstream.KeyValue, key string, change func(*record) (bool, error)) error {
-	var value []byte
-	var revision uint64
-	entry, err := kv.Get(ctx, key)
-	if err == nil {
-		value, revision = entry.Value(), entry.Revision()
-	} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
-		return err
-	}
-	r, err := decode(value)
 	if err != nil {
 		return err
 	}
-	if changed, err := change(r); !changed {
-		return err
-	}
-	value, _ = json.Marshal(r) // plain data always encodes
-	if revision == 0 {
-		_, err = kv.Create(ctx, key, value)
-	} else {
-		_, err = kv.Update(ctx, key, value, revision)
-	}
-	return err
+	return conditional.Update(ctx, kv, events.Token(resource), func(old []byte) ([]byte, error) {
+		r, err := decode(old)
+		if err != nil {
+			return nil, err
+		}
+		if changed, err := change(r); !changed {
+			return nil, err
+		}
+		return json.Marshal(r)
+	})
 }
