@@ -32,7 +32,7 @@ func (a *app) callCommand() *cobra.Command {
 			if err := a.work(ctx); err != nil {
 				return err
 			}
-			a.showRoot(ctx, cmp.Or(request.Workspace, a.workspaceOf("")))
+			a.showRoot(ctx, cmp.Or(request.Workspace, a.workspaceOf("")), request.Resource)
 			return a.start(ctx, request)
 		},
 	}

@@ -28,7 +28,7 @@ func (a *app) chatCommand() *cobra.Command {
 				return err
 			}
 			request.Thread = cmp.Or(request.Thread, events.NewID())
-			a.showRoot(ctx, a.workspaceOf(request.Agent))
+			a.showRoot(ctx, a.workspaceOf(request.Agent), request.Resource)
 			a.screen.Err.Note(term.Dim, "Ctrl-D leaves. To come back: %s", resumeChat(request))
 			w := a.newWatcher(request.Thread)
 			return w.after(ctx, a.chat(ctx, request, w))

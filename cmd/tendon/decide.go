@@ -59,7 +59,7 @@ func (a *app) beforeDeciding(ctx context.Context, approval events.Approval) erro
 	if !ok {
 		workspace = a.workspaceOf(approval.Agent)
 	}
-	a.showRoot(ctx, workspace)
+	a.showRoot(ctx, workspace, approval.Resource)
 	// A workflow that needs no model may be serving an agent that does.
 	for _, id := range slices.Compact([]string{approval.Run, cmp.Or(approval.RootRun, approval.Run)}) {
 		run, err := a.session.Client.Run(ctx, id)

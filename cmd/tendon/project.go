@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
@@ -67,7 +68,7 @@ func (a *app) workspaceOf(agent string) string {
 
 // showRoot notes and says where the work happens. A guest asks its host, whose
 // configuration is the one that counts.
-func (a *app) showRoot(ctx context.Context, workspace string) {
+func (a *app) showRoot(ctx context.Context, workspace, resource string) {
 	a.workspace = workspace
 	root := a.config.Workspaces[workspace].Root
 	if a.session != nil && a.session.Guest {
@@ -78,7 +79,7 @@ func (a *app) showRoot(ctx context.Context, workspace string) {
 			return
 		}
 	}
-	a.sayRoot(workspace, root)
+	a.sayRoot(workspace, config.RootFor(root, resource))
 }
 
 func (a *app) sayRoot(workspace, root string) {

@@ -38,7 +38,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err := a.workWith(ctx, request.Agent); err != nil {
 				return err
 			}
-			a.showRoot(ctx, a.workspaceOf(request.Agent))
+			a.showRoot(ctx, a.workspaceOf(request.Agent), request.Resource)
 			request.Input = events.Text(prompt)
 			return a.start(ctx, request)
 		},

@@ -15,6 +15,7 @@ import (
 type undoFlags struct {
 	resource    string
 	dryRun, yes bool
+	named       bool // the resource was given, so "last" is that resource's
 }
 
 func (a *app) undoCommand() *cobra.Command {
@@ -27,7 +28,10 @@ func (a *app) undoCommand() *cobra.Command {
 			"RUN is an id, the beginning of one, or last.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFirst(a.runIDs),
-		RunE:              func(cmd *cobra.Command, args []string) error { return a.undo(cmd.Context(), args[0], flags) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			flags.named = cmd.Flags().Changed("resource")
+			return a.undo(cmd.Context(), args[0], flags)
+		},
 	}
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "only show what would change")
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "go ahead without showing the diff; the rules may still ask")
@@ -38,6 +42,14 @@ func (a *app) undoCommand() *cobra.Command {
 
 func (a *app) undo(ctx context.Context, name string, flags undoFlags) error {
 	plan, err := examine(ctx, a, name, func(run client.Run) (review.Undo, error) {
+		if name == "last" && flags.named && run.Resource != flags.resource {
+			own, err := a.session.Client.Runs(ctx, client.Query{Resource: flags.resource, Limit: 1})
+			if err != nil {
+				return review.Undo{}, err
+			} else if len(own) > 0 {
+				run = own[0]
+			}
+		}
 		plan, err := review.PlanUndo(ctx, a.session.Journal, run, flags.resource)
 		if run.Resource != flags.resource {
 			err = fmt.Errorf("%w; to undo it, add --resource %s", err, term.Quote(run.Resource))
@@ -68,7 +80,7 @@ func (a *app) undo(ctx context.Context, name string, flags undoFlags) error {
 		return err
 	}
 	for _, request := range requests {
-		a.showRoot(ctx, request.Workspace)
+		a.showRoot(ctx, request.Workspace, flags.resource)
 		if err := a.start(ctx, request); err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func (a *app) waitCommand() *cobra.Command {
 			if err := a.promote(ctx); err != nil {
 				return err
 			}
-			a.showRoot(ctx, a.workspaceOf(run.Agent))
+			a.showRoot(ctx, a.workspaceOf(run.Agent), run.Resource)
 			return a.follow(ctx, run)
 		},
 	}

@@ -47,7 +47,7 @@ func (a *app) runWorkflow(ctx context.Context, request client.Request, input str
 	if err != nil {
 		return err
 	}
-	a.showRoot(ctx, a.config.Workflows[request.Workflow].Workspace)
+	a.showRoot(ctx, a.config.Workflows[request.Workflow].Workspace, request.Resource)
 	return a.start(ctx, request)
 }
 

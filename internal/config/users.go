@@ -34,6 +34,11 @@ func (c *Config) In(folder string) *Config {
 	return &own
 }
 
+// RootFor returns a root, as a catalog names it, for showing to a resource.
+func RootFor(root, resource string) string {
+	return strings.Replace(root, placeholder, folderOf(resource), 1)
+}
+
 // RootIn returns the root of the user who has the named folder in Users.
 func (w Workspace) RootIn(folder string) string {
 	if w.Users == "" {
