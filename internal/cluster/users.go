@@ -32,7 +32,8 @@ var buckets = []string{
 var (
 	agentConsumers    = []string{"agent", "retention", "traces"}
 	approvalConsumers = []string{"approval", "webhook"}
-	storeObjects      = send("$O.tendon-objects.>")
+	// An object's subjects say nothing of its owner, so this is the whole store. Readers check the hash.
+	storeObjects = send("$O.tendon-objects.C.*", "$O.tendon-objects.M.*")
 )
 
 // Guests are the users other than Tendon's own services, by name.
@@ -49,7 +50,7 @@ func users(cfg *config.Config, guests Guests) map[string]rights {
 		"workspace":      watcher(),
 		"lsp":            watcher(),
 		"search":         watcher(),
-		"mcp-gateway":    join(client("*"), serve("mcp-gateway")),
+		"mcp-gateway":    join(client("*"), serve("mcp-gateway"), storeObjects),
 		"device-gateway": deviceGateway(),
 	}
 	for name := range cfg.Workspaces {

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
+	"path"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -36,7 +38,11 @@ func (j *Journal) Put(ctx context.Context, data []byte) (string, error) {
 	return name, nil
 }
 
-// Get returns a stored object.
+// errReplaced counts as a missing object: what was stored under the name is gone.
+var errReplaced = fmt.Errorf("%w: what is there does not have the hash that names it", jetstream.ErrObjectNotFound)
+
+// Get returns a stored object, if it has the hash that names it. Every service
+// may write to the store, so the store's own digest proves nothing.
 func (j *Journal) Get(ctx context.Context, name string) ([]byte, error) {
 	store, err := j.objects(ctx)
 	if err != nil {
@@ -44,9 +50,13 @@ func (j *Journal) Get(ctx context.Context, name string) ([]byte, error) {
 	}
 	// A replica may not have heard of the object yet.
 	for delay := 5 * time.Millisecond; ; delay *= 2 {
-		data, err := store.GetBytes(ctx, name)
-		if !errors.Is(err, jetstream.ErrObjectNotFound) || delay > time.Second {
+		data, err := fetch(ctx, store, name)
+		if !errors.Is(err, jetstream.ErrObjectNotFound) {
 			return data, err
+		}
+		if delay > time.Second {
+			j.stored.Delete(name) // so that the next Put mends it
+			return nil, err
 		}
 		if err := pause(ctx, delay); err != nil {
 			return nil, err
@@ -54,13 +64,29 @@ func (j *Journal) Get(ctx context.Context, name string) ([]byte, error) {
 	}
 }
 
-// put never replaces an object: that would pull the chunks from under a reader.
+func fetch(ctx context.Context, store jetstream.ObjectStore, name string) ([]byte, error) {
+	object, err := store.Get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = object.Close() }()
+	data, err := io.ReadAll(io.LimitReader(object, MaxPayload+1))
+	if err != nil {
+		return nil, err
+	}
+	if hash(data) != path.Base(name) {
+		return nil, errReplaced
+	}
+	return data, nil
+}
+
+// put never replaces a sound object: that would pull the chunks from under a reader.
 func (j *Journal) put(ctx context.Context, name string, data []byte) error {
 	store, err := j.objects(ctx)
 	if err != nil {
 		return err
 	}
-	if _, err = store.GetInfo(ctx, name); errors.Is(err, jetstream.ErrObjectNotFound) {
+	if _, err = fetch(ctx, store, name); errors.Is(err, jetstream.ErrObjectNotFound) {
 		_, err = store.PutBytes(ctx, name, data)
 	}
 	return err
