@@ -28,7 +28,7 @@ func (s *site) connect(t *testing.T, user string) natsUser {
 		name, value, _ := strings.Cut(pair, "=")
 		env[name] = value
 	}
-	nc, err := dial.Named(func(name string) string { return env[name] }, slog.New(slog.DiscardHandler))
+	nc, err := dial.Named(t.Context(), func(name string) string { return env[name] }, slog.New(slog.DiscardHandler))
 	must(t, err)
 	t.Cleanup(nc.Close)
 	js, err := jetstream.New(nc)

@@ -40,5 +40,6 @@ func TestToolExamples(t *testing.T) {
 			}
 		}
 	}
+	addSecured(t, params)
 	testscript.Run(t, params)
 }

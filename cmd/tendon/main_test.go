@@ -15,5 +15,6 @@ func TestScripts(t *testing.T) {
 	params.Cmds["broker"] = serveBroker
 	params.Cmds["cluster"] = serveCluster(t)
 	params.Cmds["mcp"] = playMCP
+	addSecured(t, params)
 	testscript.Run(t, params)
 }

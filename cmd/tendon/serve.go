@@ -1,10 +1,12 @@
 package main
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/probes"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -14,7 +16,7 @@ func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "serve SERVICE",
 		Short:             "Run one service against TENDON_NATS_URL",
-		Long:              "Run one service against TENDON_NATS_URL, until stopped.\nThe services are: " + strings.Join(host.Services(), ", ") + ".",
+		Long:              "Run one service against TENDON_NATS_URL, until stopped. It waits for NATS and its streams.\nThe services are: " + strings.Join(host.Services(), ", ") + ".",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(host.Services(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -26,23 +28,33 @@ func (a *app) serveCommand() *cobra.Command {
 				return usagef("%v", err)
 			}
 			defer endpoints.Close()
-			if args[0] == host.Studio && a.remote() {
-				return a.serveStudio(cmd.Context(), endpoints)
-			}
-			if args[0] == "mcp-gateway" && a.remote() {
-				stop, err := a.offerMCP(cmd.Context())
-				if err != nil {
-					return err
-				}
-				defer stop()
-			}
-			return host.Serve(cmd.Context(), a.config, args[0], a.logger(host.Stay), func(j *journal.Journal) {
-				endpoints.Started(j.Conn())
-				if args[0] == "workspace" {
-					a.showRoots()
-				}
-				a.screen.Out.Say("ready")
+			return dial.Await(cmd.Context(), a.logger(host.Stay), endpoints.Waiting, func(ready func()) error {
+				return a.serve(cmd.Context(), args[0], func(j *journal.Journal) {
+					ready()
+					endpoints.Started(j.Conn())
+				})
 			})
 		},
 	}
+}
+
+// serve is one attempt to run a service.
+func (a *app) serve(ctx context.Context, name string, started func(*journal.Journal)) error {
+	if name == host.Studio && a.remote() {
+		return a.serveStudio(ctx, started)
+	}
+	if name == "mcp-gateway" && a.remote() {
+		stop, err := a.offerMCP(ctx)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	return host.Serve(ctx, a.config, name, a.logger(host.Stay), func(j *journal.Journal) {
+		started(j)
+		if name == "workspace" {
+			a.showRoots()
+		}
+		a.screen.Out.Say("ready")
+	})
 }

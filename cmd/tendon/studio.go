@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/tendonhq/tendon/internal/host"
-	"github.com/tendonhq/tendon/internal/probes"
+	"github.com/tendonhq/tendon/pkg/journal"
 	devices "github.com/tendonhq/tendon/services/device-gateway"
 	"github.com/tendonhq/tendon/services/studio"
 )
@@ -29,12 +29,12 @@ func (a *app) runStudio(ctx context.Context, lan bool, ready func(studio.Endpoin
 	}
 }
 
-func (a *app) serveStudio(ctx context.Context, endpoints *probes.Endpoints) error {
+func (a *app) serveStudio(ctx context.Context, started func(*journal.Journal)) error {
 	if err := a.open(ctx, host.Work); err != nil {
 		return err
 	}
 	return a.runStudio(ctx, false, func(e studio.Endpoint) {
-		endpoints.Started(a.session.Journal.Conn())
+		started(a.session.Journal)
 		a.showStudio(e)
 	})
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/cluster"
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -22,7 +24,11 @@ type stateless struct{}
 func (stateless) Apply(events.Event) {}
 
 func TestEachEventOnceAcrossRestarts(t *testing.T) {
-	site, path := brokertest.Start(t), filepath.Join(t.TempDir(), "audit.jsonl")
+	keys, path := t.TempDir(), filepath.Join(t.TempDir(), "audit.jsonl")
+	if _, err := cluster.WriteKeys(keys, &config.Config{}, cluster.Guests{Watchers: []string{"audit"}}, []string{"127.0.0.1"}); err != nil {
+		t.Fatal(err)
+	}
+	site := brokertest.Secured(t, keys, brokertest.FreePort(t))
 	j := site.Open(t)
 	thread := journal.NewFolder(j, "test", func() stateless { return stateless{} }).Thread("t")
 	var want []string
@@ -37,7 +43,7 @@ func TestEachEventOnceAcrossRestarts(t *testing.T) {
 		t.Helper()
 		service := site.Serve(t, func(ctx context.Context, _ *journal.Journal, ready func()) error {
 			ready()
-			return run(ctx, func(name string) string { return map[string]string{"TENDON_NATS_URL": site.URL}[name] }, []string{path})
+			return run(ctx, site.As("watcher-audit"), []string{path})
 		})
 		happen(last)
 		brokertest.Until(t, "the last event is in the file", func() bool { return slices.Contains(outputs(t, path), last) })
@@ -58,7 +64,7 @@ func TestEachEventOnceAcrossRestarts(t *testing.T) {
 		t.Fatal(err)
 	}
 	js, _ := jetstream.New(j.Conn())
-	if err := js.DeleteConsumer(t.Context(), "TENDON", "audit"); err != nil {
+	if err := js.DeleteConsumer(t.Context(), "TENDON", consumer); err != nil {
 		t.Fatal(err)
 	}
 	audit("after a crash")

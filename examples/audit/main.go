@@ -3,6 +3,9 @@
 //
 //	TENDON_NATS_URL=nats://… go run ./examples/audit audit.jsonl
 //
+// On a shared server it is the user that `tendon cluster keys --watcher audit`
+// makes: set TENDON_NATS_CREDS, TENDON_NATS_CA and TENDON_APPROVAL_KEYS too.
+//
 // Its place in the log is a durable consumer, so it also gets what happened
 // while it was down. Each event is in the file once, however it was stopped.
 // After a crash a line may be out of order; sort by seq if that matters.
@@ -16,11 +19,13 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/nats-io/nats.go"
-
+	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
+
+// consumer is the one that the watcher named audit may use.
+const consumer = "watcher-audit"
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -32,27 +37,18 @@ func main() {
 }
 
 func run(ctx context.Context, getenv func(string) string, args []string) error {
-	url := getenv("TENDON_NATS_URL")
-	if url == "" || len(args) != 1 {
+	if len(args) != 1 {
 		return errors.New("usage: TENDON_NATS_URL=nats://… audit FILE")
 	}
-	options := []nats.Option{nats.Name("audit"), nats.MaxReconnects(-1)}
-	if creds := getenv("TENDON_NATS_CREDS"); creds != "" {
-		options = append(options, nats.UserCredentials(creds))
-	}
-	nc, err := nats.Connect(url, options...)
+	j, err := client.Connect(ctx, getenv)
 	if err != nil {
 		return err
 	}
-	defer nc.Close()
-	j, err := journal.Open(ctx, nc, journal.Options{})
-	if err != nil {
-		return err
-	}
+	defer j.Conn().Close()
 	file, err := openTrail(args[0])
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return j.Consume(ctx, journal.Consumer{Name: "audit", Filters: []string{events.LogRoot + ".>"}, Slots: 1}, file.add)
+	return j.Consume(ctx, journal.Consumer{Name: consumer, Filters: []string{events.LogRoot + ".>"}, Slots: 1}, file.add)
 }

@@ -38,18 +38,47 @@ func NATS(url string, log *slog.Logger, extra ...nats.Option) (*nats.Conn, error
 
 var userinfo = regexp.MustCompile(`(^|//|,\s*)[^/,]*@`)
 
-// Named connects to the server that the environment names.
-func Named(getenv func(string) string, log *slog.Logger) (*nats.Conn, error) {
+// Named connects to the server that the environment names, trying each address once.
+func Named(ctx context.Context, getenv func(string) string, log *slog.Logger) (*nats.Conn, error) {
 	extra, err := secured(getenv)
 	if err != nil {
 		return nil, err
 	}
 	url := getenv(URLVariable)
-	nc, err := NATS(url, log, extra...)
-	if err != nil {
-		return nil, fmt.Errorf("connect to NATS at %s (%s): %w", userinfo.ReplaceAllString(url, "$1"), URLVariable, err)
+	nc, err := abandonable(ctx, func() (*nats.Conn, error) { return NATS(url, log, extra...) })
+	if err == nil {
+		return nc, nil
 	}
-	return nc, nil
+	err = fmt.Errorf("connect to NATS at %s (%s): %w", userinfo.ReplaceAllString(url, "$1"), URLVariable, err)
+	switch {
+	case errors.Is(err, nats.ErrAuthorization):
+		err = fmt.Errorf("%w; check TENDON_NATS_CREDS, and that the server has this user", err)
+	case unreachable(err):
+		err = passing{err}
+	}
+	return nil, err
+}
+
+// abandonable returns as soon as ctx ends, though a silent address holds connect for seconds.
+func abandonable(ctx context.Context, connect func() (*nats.Conn, error)) (*nats.Conn, error) {
+	var nc *nats.Conn
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		nc, err = connect()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return nc, err
+	case <-ctx.Done():
+		go func() {
+			if <-done == nil {
+				nc.Close()
+			}
+		}()
+		return nil, ctx.Err()
+	}
 }
 
 // Journal opens the log with the settings that the environment gives.
@@ -61,12 +90,24 @@ func Journal(ctx context.Context, nc *nats.Conn, getenv func(string) string, log
 			return nil, fmt.Errorf("TENDON_NATS_REPLICAS is %q; it must be from 1 to 5", text)
 		}
 	}
+	// A request that is not permitted gets no answer, and the server's objection comes apart from it.
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	report := nc.ErrorHandler()
+	defer nc.SetErrorHandler(report)
+	nc.SetErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { cancel(err) })
+
 	j, err := journal.Open(ctx, nc, opts)
-	if errors.Is(err, nats.ErrNoResponders) {
-		err = fmt.Errorf("%w; is JetStream switched on (nats-server -js)?", err)
+	switch objection := context.Cause(ctx); {
+	case err == nil:
+		return j, nil
+	case errors.Is(err, nats.ErrNoResponders):
+		return nil, fmt.Errorf("%w; is JetStream switched on (nats-server -js)?", err)
+	case objection == nil:
+		return nil, err
+	case strings.Contains(objection.Error(), "STREAM.CREATE"):
+		return nil, passing{errors.New("there is no log yet, and this user may not create it; run tendon cluster provision")}
+	default:
+		return nil, fmt.Errorf("open the log: %w", objection)
 	}
-	if err != nil && errors.Is(nc.LastError(), nats.ErrPermissionViolation) {
-		err = fmt.Errorf("%w; this user may not create it, so run tendon cluster provision first", err)
-	}
-	return j, err
 }

@@ -58,15 +58,12 @@ func Serve(ctx context.Context, cfg *config.Config, name string, log *slog.Logge
 	if cfg.Getenv(dial.URLVariable) == "" {
 		return &config.Error{Message: "tendon serve needs " + dial.URLVariable + "; to run everything with NATS embedded, use tendon up"}
 	}
-	var s *Session
-	return outlastElections(ctx, log, func() { ready(s.Journal) }, func(ready func()) error {
-		s = &Session{config: cfg, opts: Options{Logger: log}}
-		defer s.Close(ctx)
-		if err := s.openRemote(ctx); err != nil {
-			return err
-		}
-		return services[i].run(ctx, s.Journal, cfg, ready)
-	})
+	s := &Session{config: cfg, opts: Options{Logger: log}}
+	defer s.Close(ctx)
+	if err := s.openRemote(ctx); err != nil {
+		return err
+	}
+	return services[i].run(ctx, s.Journal, cfg, func() { ready(s.Journal) })
 }
 
 // startServices returns once all of them are ready. They run until the session closes.

@@ -105,7 +105,7 @@ func (s *Session) openRemote(ctx context.Context) error {
 	if err := statedir.Check(s.config.StateDir); err != nil {
 		return err
 	}
-	nc, err := dial.Named(s.config.Getenv, s.opts.Logger)
+	nc, err := dial.Named(ctx, s.config.Getenv, s.opts.Logger)
 	if err != nil {
 		return err
 	}

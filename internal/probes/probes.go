@@ -26,6 +26,7 @@ const patience = 2 * time.Second
 type Endpoints struct {
 	server http.Server
 	conn   atomic.Pointer[nats.Conn] // nil until the service takes work
+	reason atomic.Pointer[error]     // why it does not yet
 }
 
 // Listen serves the probes on address, unless that is empty. The service counts
@@ -47,6 +48,12 @@ func Listen(ctx context.Context, address string) (*Endpoints, error) {
 	return p, nil
 }
 
+// Waiting says why the service takes no work for now.
+func (p *Endpoints) Waiting(reason error) {
+	p.reason.Store(&reason)
+	p.conn.Store(nil)
+}
+
 // Started says that the service takes work over nc.
 func (p *Endpoints) Started(nc *nats.Conn) { p.conn.Store(nc) }
 
@@ -61,10 +68,12 @@ func (p *Endpoints) live() error {
 }
 
 func (p *Endpoints) ready(ctx context.Context) error {
-	nc := p.conn.Load()
+	nc, reason := p.conn.Load(), p.reason.Load()
 	switch {
 	case ctx.Err() != nil:
 		return errors.New("draining")
+	case nc == nil && reason != nil:
+		return fmt.Errorf("waiting: %w", *reason)
 	case nc == nil:
 		return errors.New("starting")
 	case !nc.IsConnected():

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/dial"
+	"github.com/tendonhq/tendon/internal/probes"
 	"github.com/tendonhq/tendon/internal/statedir"
 )
 
@@ -27,7 +28,9 @@ const retryEvery = 100 * time.Millisecond
 // rules are the configuration's, read anew whenever the project's host restarts.
 //
 // Main returns after SIGINT or SIGTERM, once effects in progress have ended. If
-// the service or the configuration is wrong, it says so and exits with status 2.
+// the service, the configuration, its credentials or the server's certificate
+// is wrong, it says so and exits with status 2. It answers the probes of
+// docs/operations.md at TENDON_HEALTH_ADDR, if that is set.
 func Main(s Service) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -46,12 +49,23 @@ func (s Service) stay(ctx context.Context, log *slog.Logger) error {
 	if err := s.validate(); err != nil {
 		return err
 	}
+	endpoints, err := probes.Listen(ctx, cfg.Getenv(probes.Variable))
+	if err != nil {
+		return err
+	}
+	defer endpoints.Close()
+	visit := func(ready func()) error {
+		return s.visit(ctx, cfg, log, func(nc *nats.Conn) { ready(); endpoints.Started(nc) })
+	}
+	// A connection to a named server outlasts that server's restarts.
+	if cfg.Getenv(dial.URLVariable) != "" {
+		return dial.Await(ctx, log, endpoints.Waiting, visit)
+	}
 	var said string
 	for ctx.Err() == nil {
-		if err := s.visit(ctx, cfg, log); err == nil {
-			said = ""
-		} else if ctx.Err() == nil && err.Error() != said {
+		if err := visit(func() { said = "" }); err != nil && ctx.Err() == nil && err.Error() != said {
 			said = err.Error()
+			endpoints.Waiting(err)
 			log.Info("waiting for Tendon", "reason", err)
 		}
 		select {
@@ -74,10 +88,10 @@ func (s Service) configuration() (*config.Config, error) {
 }
 
 // visit serves until ctx ends or the project's host goes.
-func (s Service) visit(ctx context.Context, project *config.Config, log *slog.Logger) error {
+func (s Service) visit(ctx context.Context, project *config.Config, log *slog.Logger, started func(*nats.Conn)) error {
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
-	nc, err := connect(project, log, leave)
+	nc, err := connect(ctx, project, log, leave)
 	if err != nil {
 		return err
 	}
@@ -96,17 +110,19 @@ func (s Service) visit(ctx context.Context, project *config.Config, log *slog.Lo
 	if s.Gate == nil {
 		s.Gate = cfg.Gate(s.Workspace)
 	}
-	if s.Ready == nil {
-		s.Ready = func() { log.Info("ready") }
+	ready := s.Ready
+	if ready == nil {
+		ready = func() { log.Info("ready") }
 	}
+	s.Ready = func() { started(nc); ready() }
 	return s.Run(ctx, j)
 }
 
 // connect calls gone when the project's own host goes. The next may have other
 // rules and another address, whereas a named server is only away.
-func connect(cfg *config.Config, log *slog.Logger, gone func()) (*nats.Conn, error) {
+func connect(ctx context.Context, cfg *config.Config, log *slog.Logger, gone func()) (*nats.Conn, error) {
 	if cfg.Getenv(dial.URLVariable) != "" {
-		return dial.Named(cfg.Getenv, log)
+		return dial.Named(ctx, cfg.Getenv, log)
 	}
 	host, ok := statedir.ReadHost(cfg.StateDir)
 	if !ok {

@@ -2,6 +2,8 @@
 
 pip install -r requirements.txt
 TENDON_NATS_URL=nats://... python pager.py
+
+On a shared server it is the user that `tendon cluster keys --executor pager` makes.
 """
 
 import asyncio
@@ -15,7 +17,7 @@ import nats
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.api import ConsumerConfig
-from wire import Json, append, data_of, read, verified
+from wire import Json, append, connect, data_of, read, verified
 
 NAME, INSTANCE, LONGEST = "pager", uuid.uuid4().hex, 500
 TOOL = {
@@ -113,12 +115,7 @@ async def alive(nc: Client, attempt: str) -> bool:
 
 
 async def main() -> None:
-    nc = await nats.connect(
-        os.environ["TENDON_NATS_URL"].split(","),
-        user_credentials=os.environ.get("TENDON_NATS_CREDS") or None,
-        max_reconnect_attempts=-1,
-        reconnect_time_wait=1,
-    )
+    nc = await connect()
 
     async def answer(msg: Msg) -> None:
         await msg.respond(b"yes" if msg.data.decode() in held else b"no")
@@ -126,7 +123,8 @@ async def main() -> None:
     async def handle(msg: Msg) -> None:
         try:
             event = json.loads(msg.data)
-            done = await step(nc, event["threadid"], (await data_of(nc, event))["call"])
+            call = (await data_of(nc, event)).get("call")
+            done = not call or await step(nc, event["threadid"], call)
         except (nats.errors.Error, TimeoutError):  # such as a thread that has moved: decide again
             done = False
         await (msg.ack() if done else msg.nak(delay=0.2))
@@ -137,10 +135,11 @@ async def main() -> None:
     filters = [
         f"tendon.log.*.{kind}.{NAME}" for kind in ("tool.requested", "approval.decided", "tool.cancel")
     ]
+    consumer = f"executor-{NAME}"
     await js.add_consumer(
-        "TENDON", ConsumerConfig(durable_name=f"executor-{NAME}", filter_subjects=filters, ack_wait=5)
+        "TENDON", ConsumerConfig(name=consumer, durable_name=consumer, filter_subjects=filters, ack_wait=5)
     )
-    calls = await js.pull_subscribe_bind(f"executor-{NAME}", stream="TENDON")
+    calls = await js.pull_subscribe_bind(consumer, stream="TENDON")
     await (await js.key_value("tendon-tools")).put(
         NAME, json.dumps({"executor": NAME, "tools": [TOOL]}).encode()
     )

@@ -5,16 +5,37 @@ import hashlib
 import json
 import os
 import re
+import ssl
 import uuid
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
+import nats
+import nkeys  # type: ignore[import-untyped]
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from nats.aio.client import Client
 from nats.js.errors import KeyNotFoundError, NotFoundError
 
 Json = dict[str, Any]
+
+
+async def connect() -> Client:
+    """Connects with the variables that docs/operations.md lists."""
+    options: Json = {"max_reconnect_attempts": -1, "reconnect_time_wait": 1}
+    if creds := os.environ.get("TENDON_NATS_CREDS"):
+        text = Path(creds).read_bytes()
+        if not (seed := re.search(rb"^SU[A-Z2-7]{56}", text, re.MULTILINE)):
+            raise SystemExit(f"{creds} holds no user's nkey seed")
+        options["user_credentials" if b"USER JWT" in text else "nkeys_seed"] = creds
+        options["inbox_prefix"] = b"_INBOX." + nkeys.from_seed(seed[0]).public_key  # it may hear no other
+    ca, cert = os.environ.get("TENDON_NATS_CA"), os.environ.get("TENDON_NATS_CERT")
+    if ca or cert:
+        options["tls"] = ssl.create_default_context(cafile=ca)
+    if cert:
+        options["tls"].load_cert_chain(cert, os.environ["TENDON_NATS_KEY"])
+    return await nats.connect(os.environ["TENDON_NATS_URL"].split(","), **options)
 
 
 def token(name: str) -> str:
@@ -33,14 +54,21 @@ async def read(nc: Client, thread: str) -> tuple[list[Json], int]:
         except NotFoundError:
             return events, last
         last = msg.seq or last + 1
-        events.append(json.loads(msg.data or b"{}"))
+        if "Nats-Stream" not in (msg.headers or {}):  # else a reader had the broker send it here
+            events.append(json.loads(msg.data or b"{}"))
 
 
 async def data_of(nc: Client, event: Json) -> Json:
+    """Returns an event's data, or nothing if its object is gone or is not what its name says."""
     if "dataref" not in event:
         return dict(event["data"])
     store = await nc.jetstream().object_store("tendon-objects")
-    return dict(json.loads((await store.get(event["dataref"])).data or b"{}"))
+    try:
+        payload = (await store.get(event["dataref"])).data or b""
+    except NotFoundError:
+        return {}
+    name = f"{token(event['threadid'])}/sha256-{hashlib.sha256(payload).hexdigest()}"
+    return dict(json.loads(payload)) if name == event["dataref"] else {}
 
 
 async def append(nc: Client, request: Json, last: int, kind: str, data: Json) -> None:

@@ -25,6 +25,8 @@ const Patience = 60 * time.Second
 type Site struct {
 	URL      string
 	Replicas int
+
+	keys string
 }
 
 // Start starts one server for the length of the test.
@@ -90,7 +92,7 @@ func FreePort(t testing.TB) int {
 func (s Site) Open(t testing.TB) *journal.Journal {
 	t.Helper()
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	nc, err := dial.NATS(s.URL, log)
+	nc, err := dial.Named(t.Context(), s.As("admin"), log)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,73 @@
+package dial
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tendonhq/tendon/internal/election"
+)
+
+// RetryEvery is how long a service leaves NATS alone between two attempts to start.
+const RetryEvery = 500 * time.Millisecond
+
+// What a cluster answers while some of its servers are down.
+const (
+	errCodeNoPeers       jetstream.ErrorCode = 10005
+	errCodeStreamOffline jetstream.ErrorCode = 10118
+)
+
+type passing struct{ error }
+
+func (p passing) Unwrap() error { return p.error }
+
+// Passing reports whether err may go away with no change to this process's
+// settings: NATS is out of reach, has no leader, or has no streams yet.
+func Passing(err error) bool {
+	_, marked := errors.AsType[passing](err)
+	api, answered := errors.AsType[*jetstream.APIError](err)
+	return marked || election.Explains(err) ||
+		answered && (api.ErrorCode == errCodeNoPeers || api.ErrorCode == errCodeStreamOffline)
+}
+
+// unreachable tells a server that is not there from one that refuses us, or that we refuse.
+func unreachable(err error) bool {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		_, malformed := errors.AsType[*net.AddrError](err)
+		return !malformed && op.Op != "remote error" && op.Op != "local error" // those two are TLS alerts
+	}
+	_, unresolved := errors.AsType[*net.DNSError](err)
+	return unresolved || errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) || errors.Is(err, nats.ErrMaxConnectionsExceeded)
+}
+
+// Await runs a service, and starts it again for as long as what keeps it from
+// becoming ready is [Passing]. It logs each new reason, and tells waiting.
+func Await(ctx context.Context, log *slog.Logger, waiting func(reason error), serve func(ready func()) error) error {
+	var began atomic.Bool
+	for said := ""; ; {
+		err := serve(func() { began.Store(true) })
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // whatever stopping brought about is no failure
+		}
+		if began.Load() || !Passing(err) {
+			return err
+		}
+		if err.Error() != said {
+			said = err.Error()
+			waiting(err)
+			log.Warn("waiting for NATS", "reason", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(RetryEvery):
+		}
+	}
+}
