@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/nats-io/nkeys"
 
@@ -102,23 +101,13 @@ func (f folder) writeSigningKey() error {
 }
 
 func (f folder) writeUsers(all map[string]rights) error {
-	conf := []byte("# Written by tendon cluster keys. It holds no secret.\nTENDON {\n  jetstream: enabled\n  users: [\n")
+	var users []user
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		public, err := f.publicKey(name + ".nk")
 		if err != nil {
 			return err
 		}
-		r := join(all[name], hear(dial.Inbox(public)+".>"))
-		conf = fmt.Appendf(conf, "    # %s\n    {nkey: %s, permissions: {\n      publish: {allow: %s, deny: %s}\n      subscribe: {allow: %s}\n    }}\n",
-			name, public, list(r.publish), list(r.deny), list(r.subscribe))
+		users = append(users, user{name, public, join(all[name], hear(dial.Inbox(public)+".>"))})
 	}
-	return statedir.WriteFile(f.path("account.conf"), append(conf, "  ]\n}\n"...))
-}
-
-func list(subjects []string) string {
-	var b strings.Builder
-	for _, subject := range subjects {
-		fmt.Fprintf(&b, "\n        %q", subject)
-	}
-	return "[" + b.String() + "\n      ]"
+	return statedir.WriteFile(f.path("account.conf"), accounts(users))
 }

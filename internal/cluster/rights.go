@@ -18,11 +18,14 @@ const (
 )
 
 // rights are the subjects that a user may publish and subscribe to.
-type rights struct{ publish, deny, subscribe []string }
+type rights struct {
+	publish, deny, subscribe []string
+	apart                    bool // in an account of its own; see [accounts]
+}
 
 func join(all ...rights) (sum rights) {
 	for _, r := range all {
-		sum = rights{union(sum.publish, r.publish), union(sum.deny, r.deny), union(sum.subscribe, r.subscribe)}
+		sum = rights{union(sum.publish, r.publish), union(sum.deny, r.deny), union(sum.subscribe, r.subscribe), sum.apart || r.apart}
 	}
 	return sum
 }
@@ -79,11 +82,12 @@ func spare(stream string, names ...string) rights {
 	return r
 }
 
-// serve lets a service be listed, and answer. It may answer only to an inbox:
+// serve lets a service be listed, and answer. It may answer only to an inbox, or
+// to another account, whose reply subjects NATS rewrites to begin with _R_.
 // NATS's own allow_responses would let a request's sender choose any subject.
 func serve(name string) rights {
 	listed := presence.Name(name)
-	r := join(send("_INBOX.>"), hear("tendon.ping."+strings.TrimPrefix(listed, "tendon-")))
+	r := join(send("_INBOX.>", "_R_.>"), hear("tendon.ping."+strings.TrimPrefix(listed, "tendon-")))
 	for _, verb := range []string{"$SRV.PING", "$SRV.INFO", "$SRV.STATS"} {
 		r = join(r, hear(verb, verb+"."+listed, verb+"."+listed+".*"))
 	}

@@ -34,6 +34,9 @@ var (
 	approvalConsumers = []string{"approval", "webhook"}
 	// An object's subjects say nothing of its owner, so this is the whole store. Readers check the hash.
 	storeObjects = send("$O.tendon-objects.C.*", "$O.tendon-objects.M.*")
+	// Who is apart must hear no subject that a stream stores: a subscription
+	// to it would let a push consumer deliver into that stream.
+	apart = rights{apart: true}
 )
 
 // Guests are the users other than Tendon's own services, by name.
@@ -70,10 +73,11 @@ func users(cfg *config.Config, guests Guests) map[string]rights {
 	// The Studio's metrics read the log through consumers with random names.
 	all["studio"] = join(all["studio"], scan(log), spare(log, durable...))
 	for _, name := range guests.Clients {
-		all["client-"+events.Token(name)] = client(events.Token(name))
+		all["client-"+events.Token(name)] = join(client(events.Token(name)), apart)
 	}
 	for _, name := range guests.Watchers {
-		all["watcher-"+events.Token(name)] = join(watcher(), consume(log, "watcher-"+events.Token(name)))
+		user := "watcher-" + events.Token(name)
+		all[user] = join(watcher(), consume(log, user), consume(devices, user), apart)
 	}
 	return all
 }
@@ -103,7 +107,7 @@ func reader() rights {
 func watcher() rights {
 	return join(reader(), read(inbox, devices, kv(runsBucket), kv(memoryBucket), kv(calls.SettledBucket)),
 		scan(kv(events.CatalogBucket), kv(events.ApprovalBucket)),
-		send("tendon.ping.*", "$SRV.>"), hear(events.DeviceRoot+".>"))
+		send("tendon.ping.*", "$SRV.>"))
 }
 
 // client may speak as the resource with the given token.
@@ -153,7 +157,7 @@ func approval() rights {
 func studio() rights {
 	return join(client("*"), serve("studio"), storeObjects, read(timers, kv(metricsBucket)),
 		put(metricsBucket, "*"), put(memoryBucket, "*"),
-		send(api+"STREAM.LIST", api+"CONSUMER.LIST.*", "tendon.devices.*"))
+		send(api+"STREAM.LIST", api+"CONSUMER.LIST.*", "tendon.devices.*"), hear(events.DeviceRoot+".>"))
 }
 
 func deviceGateway() rights {
