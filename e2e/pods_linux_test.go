@@ -130,6 +130,11 @@ func (s *site) start(t *testing.T, wanted func(manifest) bool) (started []*proce
 			started = append(started, s.prepare(t, m)...)
 		}
 	}
+	launchAll(t, started)
+	return started
+}
+
+func launchAll(t *testing.T, started []*process) {
 	for _, p := range started {
 		p.said = launch(t, p.cmd)
 	}
@@ -138,7 +143,6 @@ func (s *site) start(t *testing.T, wanted func(manifest) bool) (started []*proce
 			eventually(t, fmt.Sprint(p.Args, " passes ", probe.Get.Path), func() bool { return p.ask(probe) == http.StatusOK })
 		}
 	}
-	return started
 }
 
 func isNATS(m manifest) bool { return m.Metadata.Name == "nats" }

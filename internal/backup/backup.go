@@ -18,10 +18,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/confine"
+	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -51,11 +53,24 @@ func Save(ctx context.Context, j *journal.Journal, cfg *config.Config, path stri
 		return nil, fmt.Errorf("%s exists, and a backup replaces nothing; name a new file", path)
 	}
 	for range attempts {
-		if m, err = save(ctx, j, cfg, path); !errors.Is(err, errMoved) {
+		err = asAdmin(ctx, j, func(ctx context.Context) (err error) {
+			m, err = save(ctx, j, cfg, path)
+			return err
+		})
+		if !errors.Is(err, errMoved) {
 			break
 		}
 	}
 	return m, err
+}
+
+// asAdmin spares another user the minutes that a refused request would be waited for.
+func asAdmin(ctx context.Context, j *journal.Journal, work func(context.Context) error) error {
+	err := dial.Heed(ctx, j.Conn(), work)
+	if errors.Is(err, nats.ErrPermissionViolation) {
+		return fmt.Errorf("%w; only the admin may do this, so point TENDON_NATS_CREDS at admin.nk", err)
+	}
+	return err
 }
 
 func save(ctx context.Context, j *journal.Journal, cfg *config.Config, path string) (*Manifest, error) {

@@ -76,6 +76,14 @@ func (f *File) check() error {
 // Restore fills a place that has no log, and returns how many replicas it has.
 // If it fails, it takes its streams away again. j is of no use afterwards.
 func (f *File) Restore(ctx context.Context, j *journal.Journal, cfg *config.Config) (replicas int, err error) {
+	err = asAdmin(ctx, j, func(ctx context.Context) (err error) {
+		replicas, err = f.restore(ctx, j, cfg)
+		return err
+	})
+	return replicas, err
+}
+
+func (f *File) restore(ctx context.Context, j *journal.Journal, cfg *config.Config) (replicas int, err error) {
 	js, err := jetstream.New(j.Conn())
 	if err != nil {
 		return 0, err

@@ -90,24 +90,16 @@ func Journal(ctx context.Context, nc *nats.Conn, getenv func(string) string, log
 			return nil, fmt.Errorf("TENDON_NATS_REPLICAS is %q; it must be from 1 to 5", text)
 		}
 	}
-	// A request that is not permitted gets no answer, and the server's objection comes apart from it.
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	report := nc.ErrorHandler()
-	defer nc.SetErrorHandler(report)
-	nc.SetErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { cancel(err) })
-
-	j, err := journal.Open(ctx, nc, opts)
-	switch objection := context.Cause(ctx); {
-	case err == nil:
-		return j, nil
+	var j *journal.Journal
+	err := Heed(ctx, nc, func(ctx context.Context) (err error) {
+		j, err = journal.Open(ctx, nc, opts)
+		return err
+	})
+	switch {
 	case errors.Is(err, nats.ErrNoResponders):
-		return nil, fmt.Errorf("%w; is JetStream switched on (nats-server -js)?", err)
-	case objection == nil:
-		return nil, err
-	case strings.Contains(objection.Error(), "STREAM.CREATE"):
-		return nil, passing{errors.New("there is no log yet, and this user may not create it; run tendon cluster provision")}
-	default:
-		return nil, fmt.Errorf("open the log: %w", objection)
+		err = fmt.Errorf("%w; is JetStream switched on (nats-server -js)?", err)
+	case errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), "STREAM.CREATE"):
+		err = passing{errors.New("there is no log yet, and this user may not create it; run tendon cluster provision")}
 	}
+	return j, err
 }
