@@ -9,7 +9,6 @@ On a shared server it is the user that `tendon cluster keys --executor pager` ma
 import asyncio
 import contextlib
 import json
-import os
 import sys
 import uuid
 
