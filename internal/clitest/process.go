@@ -19,7 +19,7 @@ const patience = 40 * time.Second
 
 // optional are the variables that a script may add for a background program,
 // since testscript does not list its environment.
-var optional = []string{"TERM", "NO_COLOR", "TENDON_CONFIG", "TENDON_NATS_URL", "TENDON_NATS_CREDS", "TENDON_MCP_ADDR", "TENDON_MCP_TOKEN", "TENDON_STUDIO_ADDR", "TENDON_STUDIO_TOKEN"}
+var optional = []string{"TERM", "NO_COLOR", "TENDON_CONFIG", "TENDON_NATS_URL", "TENDON_NATS_CA", "TENDON_NATS_CREDS", "TENDON_MCP_ADDR", "TENDON_MCP_TOKEN", "TENDON_STUDIO_ADDR", "TENDON_STUDIO_TOKEN"}
 
 type process struct {
 	cmd      *exec.Cmd

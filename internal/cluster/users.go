@@ -101,7 +101,8 @@ func executors(cfg *config.Config) map[string][]string {
 
 // reader is what it takes to fold a thread and to follow it.
 func reader() rights {
-	return join(read(log, kv(events.KeyBucket)), scan(objects), hear(events.LiveRoot+".>"))
+	return join(read(log, kv(events.KeyBucket)), scan(objects), hear(events.LiveRoot+".>"),
+		send(api+"CONSUMER.CREATE."+objects)) // Python's client reads an object through a consumer with no name
 }
 
 func watcher() rights {
