@@ -27,14 +27,7 @@ func (a *audit) fail(promise, format string, args ...any) {
 // audit waits for every run to end, and checks what came of them.
 func (w *workload) audit(faults []fault) {
 	w.awaitEnd(w.underWay())
-	a := &audit{faults: faults, broken: map[string][]string{}, seen: map[string]int{}}
-	var err error
-	if !eventually(w.ctx, func() bool {
-		a.history, err = readHistory(w.ctx, w.journal.Conn(), w.jobs)
-		return err == nil
-	}) {
-		w.t.Fatal("read the log:", err)
-	}
+	a := &audit{history: w.history(), faults: faults, broken: map[string][]string{}, seen: map[string]int{}}
 	tally, err := readTally(w.path("tally"))
 	if err != nil {
 		w.t.Fatal(err)

@@ -22,7 +22,7 @@ var (
 	runs   = flag.Int("runs", 100, "the least number of runs in the storm")
 	faults = flag.Int("faults", 10, "how many faults the storm has")
 	span   = flag.Duration("span", 8*time.Second, "the least time over which they are spread")
-	limit  = flag.Duration("limit", 8*time.Minute, "after this the storm stops, however little it has done")
+	limit  = flag.Duration("limit", 8*time.Minute, "after this the storm stops and fails")
 	settle = flag.Duration("settle", 3*time.Minute, "how long anything may take once all is healed")
 	within = flag.Duration("within", 0, "kill each kind of process, and fail if work takes longer than this to go on")
 	bin    = flag.String("bin", "", "a folder with tendon and nats-server, instead of building them")
@@ -93,9 +93,9 @@ func killOne(t *testing.T, r *rig) {
 			p.start()
 		}
 		w.awaitEnd(w.underWay())
-		took := time.Since(began)
-		t.Logf("kill -9 of %s: every run under way had ended after %.1f s", p.name, took.Seconds())
-		if *within > 0 && took > *within {
+		took, stall := time.Since(began), w.history().longestStall(began)
+		t.Logf("kill -9 of %s: no run stood still for over %.1f s, and all had ended after %.1f s", p.name, stall.Seconds(), took.Seconds())
+		if *within > 0 && stall > *within {
 			t.Errorf("that is longer than %s", *within)
 		}
 		p.start()
@@ -115,7 +115,7 @@ func storm(t *testing.T, r *rig) {
 	record := r.harm(ctx, *faults, *span)
 	stop()
 	if ctx.Err() != nil {
-		t.Logf("the storm was stopped at its limit of %s", *limit)
+		t.Errorf("the storm was stopped short, at its limit of %s", *limit)
 	}
 	r.awaitHealth(t)
 	w.audit(record)

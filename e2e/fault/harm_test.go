@@ -63,16 +63,21 @@ func (r *rig) spell(ctx context.Context, first, n int, gap time.Duration) []faul
 			if before != nil {
 				<-before
 			}
-			record[i] = r.inflict(ctx, kind, rand.New(rand.NewPCG(*seed, uint64(first+i))))
+			dice := rand.New(rand.NewPCG(*seed, uint64(first+i)))
+			what := harms[dice.IntN(len(harms))]
+			if kind == "nats" { // it is harmed too seldom to leave the kind to chance
+				what = harms[(first+i)/len(targets)%len(harms)]
+			}
+			record[i] = r.inflict(ctx, what, kind, dice)
 		})
 	}
 	all.Wait()
 	return record
 }
 
-func (r *rig) inflict(ctx context.Context, kind string, dice *rand.Rand) fault {
+func (r *rig) inflict(ctx context.Context, what, kind string, dice *rand.Rand) fault {
 	replicas := r.ofKind(kind)
-	p, what := replicas[dice.IntN(len(replicas))], harms[dice.IntN(len(harms))]
+	p := replicas[dice.IntN(len(replicas))]
 	// One in eight outlasts both an ack's wait and a claimant's allowed silence.
 	length := time.Duration(100+dice.IntN(900)) * time.Millisecond
 	if dice.IntN(8) == 0 {

@@ -4,6 +4,7 @@ package fault
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -19,7 +20,8 @@ type history struct {
 	runs     map[string]*runRecord
 	calls    map[[2]string]*callRecord // by thread and call
 	verdicts map[string][]events.Verdict
-	files    map[string]string // path → hash
+	files    map[string]string    // path → hash
+	moved    map[*job][]time.Time // when each of its events was stored
 	events   int
 	forged   int
 }
@@ -41,12 +43,13 @@ type callRecord struct {
 	results  []*events.ToolCompleted
 }
 
-func (h *history) apply(e events.Event) {
+func (h *history) apply(e events.Event, stored time.Time) {
 	j := h.roots[e.Thread]
 	if j == nil {
 		return
 	}
 	h.events++
+	h.moved[j] = append(h.moved[j], stored)
 	if h.runs[e.Run] == nil {
 		h.runs[e.Run] = &runRecord{job: j}
 	}
@@ -87,11 +90,35 @@ func (h *history) apply(e events.Event) {
 	}
 }
 
+// longestStall is the longest that any job has gone without an event, since the given time.
+func (h *history) longestStall(since time.Time) (longest time.Duration) {
+	for _, times := range h.moved {
+		for i := 1; i < len(times); i++ {
+			longest = max(longest, min(times[i].Sub(times[i-1]), times[i].Sub(since)))
+		}
+	}
+	return longest
+}
+
+func (w *workload) history() (h *history) {
+	w.mu.Lock()
+	jobs := maps.Clone(w.jobs)
+	w.mu.Unlock()
+	var err error
+	if !eventually(w.ctx, func() bool {
+		h, err = readHistory(w.ctx, w.journal.Conn(), jobs)
+		return err == nil
+	}) {
+		w.t.Fatal("read the log:", err)
+	}
+	return h
+}
+
 // readHistory reads the stream from end to end, with a plain NATS consumer.
 func readHistory(ctx context.Context, nc *nats.Conn, jobs map[string]*job) (*history, error) {
 	h := &history{
 		roots: map[string]*job{}, runs: map[string]*runRecord{}, calls: map[[2]string]*callRecord{},
-		verdicts: map[string][]events.Verdict{}, files: map[string]string{},
+		verdicts: map[string][]events.Verdict{}, files: map[string]string{}, moved: map[*job][]time.Time{},
 	}
 	for id, j := range jobs {
 		h.roots[id], h.runs[id] = j, &runRecord{job: j}
@@ -126,7 +153,7 @@ func readHistory(ctx context.Context, nc *nats.Conn, jobs map[string]*job) (*his
 		if err != nil {
 			return nil, err
 		}
-		h.apply(e)
+		h.apply(e, meta.Timestamp)
 		seq = meta.Sequence.Stream
 	}
 	return h, nil

@@ -14,8 +14,7 @@ import (
 )
 
 // A process is kept running from start until it is stopped or killed. If it
-// gives up, as a service does that starts with no node in reach, it is
-// started again, as Kubernetes would.
+// gives up, that fails the suite, and it is started again so that the rest is tried.
 type process struct {
 	name, kind string
 	command    func() *exec.Cmd

@@ -122,7 +122,7 @@ func (r *rig) newProcess(t *testing.T, name, kind string, env []string, command 
 			t.Logf("the log of %s ends:\n%s", name, text[max(0, len(text)-1500):])
 		}
 		if n := p.gaveUp.Load(); n > 0 {
-			t.Logf("%s exited by itself %d times", name, n)
+			t.Errorf("%s exited by itself %d times", name, n)
 		}
 	})
 	return p

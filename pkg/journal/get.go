@@ -122,5 +122,11 @@ func (j *Journal) Lookup(ctx context.Context, bucket, key string) ([]byte, error
 	if errors.Is(err, jetstream.ErrStreamNotFound) || len(r.body) == 0 && err == nil {
 		return nil, nil
 	}
-	return r.body, err
+	if err == nil {
+		_, err = j.Bucket(ctx, bucket) // which refuses a newer format
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.body, nil
 }

@@ -29,6 +29,10 @@ func (j *Journal) Submit(ctx context.Context, resource string, e events.Event) e
 	if err == nil {
 		_, err = j.js.PublishMsg(ctx, msg)
 	}
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		// NATS says nothing to a write that it may not take, or cannot store.
+		err = fmt.Errorf("NATS did not answer: this user may not speak as %q, or its disk is full, or it has no leader: %w", resource, err)
+	}
 	if err != nil {
 		return fmt.Errorf("submit %s: %w", e.Data.Type(), asFull(err))
 	}

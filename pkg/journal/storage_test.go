@@ -14,6 +14,8 @@ func TestEveryStreamRefusesANewerFormat(t *testing.T) {
 	j := brokertest.Start(t).Open(t)
 	check(t, j.Provision(t.Context(), "things"))
 	js, tried := jetStream(t, j), 0
+	_, err := js.Publish(t.Context(), "$KV.things.key", []byte("value"))
+	check(t, err)
 	for info := range js.ListStreams(t.Context()).Info() {
 		stamp := func(format string) {
 			info.Config.Metadata["tendon.format"] = format
@@ -35,6 +37,9 @@ func TestEveryStreamRefusesANewerFormat(t *testing.T) {
 		if bucket, ok := strings.CutPrefix(name, "KV_"); ok {
 			if _, err := newest.Stream(t.Context(), older, bucket); err == nil {
 				t.Errorf("%s can still be listed", name)
+			}
+			if value, err := older.Lookup(t.Context(), bucket, "key"); err == nil {
+				t.Errorf("%s still gives %q", name, value)
 			}
 		}
 		stamp(own)
