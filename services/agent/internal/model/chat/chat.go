@@ -4,14 +4,10 @@ package chat
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -38,7 +34,8 @@ func OpenAI(cfg config.Model) (model.Model, error) {
 	if strings.HasSuffix(e.Origin, ".openai.com") || hasPrefix(cfg.Name, "gpt-5", "gpt-6", "o1", "o3", "o4") {
 		limit = "max_completion_tokens"
 	}
-	return newClient(cfg, e, settings(cfg, cfg.Name, limit), option.WithAPIKey(e.Key)), nil
+	e.Authorize("Authorization", "Bearer ")
+	return wire.New(cfg, e, &dialect{name: cfg.Name, settings: settings(cfg, cfg.Name, limit)}), nil
 }
 
 // Azure returns a model on Azure. It uses the v1 API unless a dated API version,
@@ -70,12 +67,8 @@ func Azure(cfg config.Model) (model.Model, error) {
 	if version != "" {
 		e.Query.Set("api-version", version)
 	}
-	// The SDK's azure package would bring all of Azure's core for this header.
-	var auth []option.RequestOption
-	if e.Key != "" {
-		auth = append(auth, option.WithHeader("Api-Key", e.Key))
-	}
-	return newClient(cfg, e, settings(cfg, deployment, "max_completion_tokens"), auth...), nil
+	e.Authorize("Api-Key", "")
+	return wire.New(cfg, e, &dialect{name: cfg.Name, settings: settings(cfg, deployment, "max_completion_tokens")}), nil
 }
 
 func settings(cfg config.Model, name, limitKey string) wire.Object {
@@ -87,22 +80,11 @@ func settings(cfg config.Model, name, limitKey string) wire.Object {
 }
 
 type dialect struct {
-	sdk      openai.Client
 	name     string
 	settings wire.Object
 }
 
-func newClient(cfg config.Model, e wire.Endpoint, settings wire.Object, opts ...option.RequestOption) *wire.Client {
-	opts = append(opts, option.WithBaseURL(e.Origin+e.Path+"/"), option.WithHTTPClient(wire.HTTP), option.WithMaxRetries(0))
-	opts = append(opts, wire.Options(e, option.WithHeader, option.WithQuery)...)
-	// Not NewClient, which takes keys and addresses from the environment.
-	return wire.New(cfg, e, &dialect{sdk: openai.Client{Options: opts}, name: cfg.Name, settings: settings})
-}
-
-func (d *dialect) Post(ctx context.Context, body wire.Body) (res *http.Response, err error) {
-	err = d.sdk.Post(ctx, "chat/completions", nil, &res, option.WithMiddleware(body.Send))
-	return res, err
-}
+func (*dialect) Path() string { return "/chat/completions" }
 
 func (*dialect) Read(res *http.Response, draft *wire.Draft) error { return assembly.Read(res, draft) }
 

@@ -4,14 +4,9 @@ package claude
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"net/http"
 	"regexp"
 	"strings"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -20,8 +15,7 @@ import (
 
 const (
 	makerURL = "https://api.anthropic.com"
-	// apiVersion is the one that this package writes and reads, whichever the
-	// SDK's types have moved on to. Compatible servers speak it too.
+	// apiVersion is the one that this package writes and reads. Compatible servers speak it too.
 	apiVersion    = "2023-06-01"
 	defaultOutput = 16384 // tokens; the API has no default
 	minBudget     = 1024
@@ -37,17 +31,10 @@ func New(cfg config.Model) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := strings.TrimSuffix(strings.TrimSuffix(e.Path, "/v1/messages"), "/v1")
-	opts := []option.RequestOption{
-		option.WithBaseURL(e.Origin + root + "/"), option.WithHTTPClient(wire.HTTP), option.WithMaxRetries(0),
-		option.WithHeader("Anthropic-Version", apiVersion),
-	}
-	if e.Key != "" { // where apiVersion has it; the SDK would send a bearer token
-		opts = append(opts, option.WithHeader("X-Api-Key", e.Key))
-	}
-	opts = append(opts, wire.Options(e, option.WithHeader, option.WithQuery)...)
-	// Not NewClient, which looks for keys in the environment and the home folder.
-	return wire.New(cfg, e, &dialect{sdk: anthropic.Client{Options: opts}, settings: settings}), nil
+	e.Path = strings.TrimSuffix(strings.TrimSuffix(e.Path, "/v1/messages"), "/v1")
+	e.Default("Anthropic-Version", apiVersion)
+	e.Authorize("X-Api-Key", "")
+	return wire.New(cfg, e, &dialect{settings: settings}), nil
 }
 
 // budgeted matches the models, up to 4.5, that think within a budget. Later
@@ -68,12 +55,6 @@ func settings(cfg config.Model) (wire.Object, error) {
 	return o.JSON("thinking", wire.Object{}.Text("type", "enabled").Int("budget_tokens", cfg.ThinkingBudget).End()), nil
 }
 
-type dialect struct {
-	sdk      anthropic.Client
-	settings wire.Object
-}
+type dialect struct{ settings wire.Object }
 
-func (d *dialect) Post(ctx context.Context, body wire.Body) (res *http.Response, err error) {
-	err = d.sdk.Post(ctx, "v1/messages", nil, &res, option.WithMiddleware(body.Send))
-	return res, err
-}
+func (*dialect) Path() string { return "/v1/messages" }

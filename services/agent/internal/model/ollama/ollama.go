@@ -4,9 +4,7 @@ package ollama
 
 import (
 	"cmp"
-	"context"
 	"encoding/base64"
-	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -32,6 +30,7 @@ func New(cfg config.Model) (model.Model, error) {
 	for _, suffix := range []string{"/api/chat", "/api", "/v1"} {
 		e.Path = strings.TrimSuffix(e.Path, suffix)
 	}
+	e.Authorize("Authorization", "Bearer ")
 	return wire.New(cfg, e, &dialect{endpoint: e, name: cfg.Name, settings: settings(cfg)}), nil
 }
 
@@ -53,22 +52,7 @@ type dialect struct {
 	settings wire.Object
 }
 
-func (d *dialect) Post(ctx context.Context, body wire.Body) (*http.Response, error) {
-	return d.post(ctx, "/api/chat", body)
-}
-
-func (d *dialect) post(ctx context.Context, path string, body wire.Body) (*http.Response, error) {
-	e := d.endpoint
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.Origin+e.Path+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	req.URL.RawQuery, req.Header = e.Query.Encode(), e.Header.Clone()
-	if e.Key != "" && req.Header.Get("Authorization") == "" {
-		req.Header.Set("Authorization", "Bearer "+e.Key)
-	}
-	return body.Send(req, wire.HTTP.Do)
-}
+func (*dialect) Path() string { return "/api/chat" }
 
 func (*dialect) Tool(t model.Tool) []byte { return wire.Function(t) }
 

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"io"
-	"net/http"
 	"strings"
 
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -40,22 +39,18 @@ func FlatBody(settings Object, instructions, tools string, messages []Piece) Bod
 	return append(b, "]}")
 }
 
-// Send gives the body to a request and passes that on. It is middleware for
-// the SDKs, which would send a reader in chunks, of no stated length.
-func (b Body) Send(req *http.Request, next func(*http.Request) (*http.Response, error)) (*http.Response, error) {
-	req.ContentLength = 0
+func (b Body) size() (n int64) {
 	for _, part := range b {
-		req.ContentLength += int64(len(part))
+		n += int64(len(part))
 	}
-	req.GetBody = func() (io.ReadCloser, error) {
-		if req.ContentLength < writeBuffer { // net/http writes such a reader together with the headers
-			return io.NopCloser(strings.NewReader(strings.Join(b, ""))), nil
-		}
-		return io.NopCloser(&bodyReader{rest: b}), nil
+	return n
+}
+
+func (b Body) open() (io.ReadCloser, error) {
+	if b.size() < writeBuffer { // net/http writes such a reader together with the headers
+		return io.NopCloser(strings.NewReader(strings.Join(b, ""))), nil
 	}
-	req.Body, _ = req.GetBody()
-	req.Header.Set("Content-Type", "application/json")
-	return next(req)
+	return io.NopCloser(&bodyReader{rest: b}), nil
 }
 
 type bodyReader struct {

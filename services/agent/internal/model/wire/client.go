@@ -27,9 +27,8 @@ type Dialect interface {
 	Message(Message) Piece
 	// Body splices a request; tools is a JSON array, or empty.
 	Body(instructions, tools string, messages []Piece) Body
-	// Post sends a request through HTTP. It returns the response if there was
-	// one, whatever its status.
-	Post(ctx context.Context, body Body) (*http.Response, error)
+	// Path is where requests go, below the endpoint.
+	Path() string
 	// Read gathers a successful response. It fails unless the reply is whole.
 	Read(*http.Response, *Draft) error
 }
@@ -103,10 +102,11 @@ func (c *Client) Generate(ctx context.Context, req model.Request, stream func(mo
 func (c *Client) try(ctx context.Context, body Body, draft *Draft) error {
 	ctx, watch := startWatch(ctx, c.idle)
 	defer watch.stop()
-	res, err := c.dialect.Post(ctx, body)
-	if res == nil {
+	res, err := c.endpoint.Post(ctx, c.dialect.Path(), body)
+	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
+	watch.cover(res)
 	defer func() { _ = res.Body.Close() }()
 	if res.StatusCode >= http.StatusMultipleChoices {
 		text, _ := io.ReadAll(res.Body) // the status says enough without it

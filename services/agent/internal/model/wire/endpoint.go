@@ -20,6 +20,7 @@ type Endpoint struct {
 	Header http.Header // the user's, which win over a provider's
 	Key    string
 
+	keyless bool     // the user gave no key, and no header that might be one
 	secrets []string // longest first
 }
 
@@ -47,6 +48,10 @@ func NewEndpoint(cfg config.Model, maker string) (Endpoint, error) {
 		e.Header.Set(name, strings.TrimSpace(value))
 		e.hide(strings.Fields(value)...)
 	}
+	e.keyless = e.Key == "" && len(e.Header) == 0
+	e.Header.Set("Content-Type", "application/json")
+	e.Default("Accept", "application/json")
+	e.Default("User-Agent", "tendon")
 	for name, values := range e.Query {
 		if name != "api-version" {
 			e.hide(values...)
@@ -91,14 +96,16 @@ func (e *Endpoint) redact(text string) string {
 	return text
 }
 
-// Options returns an endpoint's headers and query as an SDK's options.
-func Options[O any](e Endpoint, header, query func(key, value string) O) []O {
-	var opts []O
-	for name := range e.Header {
-		opts = append(opts, header(name, e.Header.Get(name)))
+// Default sets a header, unless the user has.
+func (e Endpoint) Default(name, value string) {
+	if e.Header.Get(name) == "" {
+		e.Header.Set(name, value)
 	}
-	for name := range e.Query {
-		opts = append(opts, query(name, e.Query.Get(name)))
+}
+
+// Authorize has the key sent in a header, after a prefix. A local server needs no key.
+func (e Endpoint) Authorize(name, prefix string) {
+	if e.Key != "" {
+		e.Default(name, prefix+e.Key)
 	}
-	return opts
 }

@@ -55,7 +55,7 @@ func (c *Client) explain(f *Fault, attempts int) *model.Error {
 
 func (c *Client) remedy(k kind) string {
 	switch provider, name, _ := strings.Cut(c.name, "/"); {
-	case k == unauthorized && c.endpoint.Key == "" && len(c.endpoint.Header) == 0:
+	case k == unauthorized && c.endpoint.keyless:
 		return "No key is set: give this model an api_key, or set the provider's key variable."
 	case k == unknownModel && provider == "ollama":
 		return "Check the model's name, or fetch it with `ollama pull " + name + "`."

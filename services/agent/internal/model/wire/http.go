@@ -19,35 +19,31 @@ const (
 	drainTime   = 100 * time.Millisecond
 )
 
-// HTTP is the client for Dialect.Post. It follows no redirect, since that would
-// hand keys in headers to another address.
-var HTTP = &http.Client{
+// client follows no redirect, since that would hand keys in headers to another address.
+var client = &http.Client{
 	Transport:     newTransport(),
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// transport puts each response under its attempt's watch, below the SDKs, which
-// read an error's body themselves and without a limit.
-type transport struct{ next http.RoundTripper }
-
-func newTransport() transport {
+func newTransport() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert // it is documented to be one
 	t.MaxIdleConns, t.MaxIdleConnsPerHost = maxIdle, maxIdle
 	t.WriteBufferSize = writeBuffer
-	return transport{t}
+	return t
 }
 
-func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	res, err := t.next.RoundTrip(req)
-	if w, ok := req.Context().Value(watchKey{}).(*watch); ok && err == nil {
-		w.timer.Reset(w.idle)
-		body := &watchedBody{ReadCloser: res.Body, watch: w, left: maxStream, past: errLongStream}
-		if res.StatusCode >= http.StatusMultipleChoices {
-			body.left, body.past = maxError, io.EOF
-		}
-		res.Body = body
+// Post sends a request to a path below the endpoint, and returns the response
+// whatever its status. The makers' generated clients would do no more here, and
+// make the program half as large again; only their stream decoders are used.
+func (e Endpoint) Post(ctx context.Context, path string, body Body) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.Origin+e.Path+path, nil)
+	if err != nil {
+		return nil, err
 	}
-	return res, err
+	req.URL.RawQuery, req.Header = e.Query.Encode(), e.Header.Clone()
+	req.ContentLength, req.GetBody = body.size(), body.open
+	req.Body, _ = body.open()
+	return client.Do(req)
 }
 
 // A watch ends an attempt that has gone silent, or gone on too long.
@@ -59,15 +55,23 @@ type watch struct {
 	draining bool
 }
 
-type watchKey struct{}
-
 func startWatch(ctx context.Context, idle time.Duration) (context.Context, *watch) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	w := &watch{idle: idle, started: time.Now(), cancel: cancel}
 	w.timer = time.AfterFunc(idle, func() {
 		cancel(&Fault{kind: silent, cause: fmt.Sprintf("the server sent nothing for %s", idle)})
 	})
-	return context.WithValue(ctx, watchKey{}, w), w
+	return ctx, w
+}
+
+// cover puts a response's body under the watch, and under its limit.
+func (w *watch) cover(res *http.Response) {
+	w.timer.Reset(w.idle)
+	body := &watchedBody{ReadCloser: res.Body, watch: w, left: maxStream, past: errLongStream}
+	if res.StatusCode >= http.StatusMultipleChoices {
+		body.left, body.past = maxError, io.EOF
+	}
+	res.Body = body
 }
 
 func (w *watch) stop() {
