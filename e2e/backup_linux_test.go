@@ -35,7 +35,7 @@ func TestALaptopMovesToASecuredCluster(t *testing.T) {
 	s.provision(t)
 	var services []*process
 	for _, m := range s.manifests {
-		if (m.Kind == "Deployment" || m.Kind == "StatefulSet") && !isNATS(m) {
+		if m.Spec.Replicas > 0 && isService(m) {
 			services = append(services, s.prepare(t, m)...)
 		}
 	}
