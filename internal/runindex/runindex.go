@@ -14,6 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/newest"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -42,10 +43,7 @@ type Record struct {
 
 // Of returns the record of a run.requested event.
 func Of(e events.Event, d *events.RunRequested) Record {
-	input := d.Input.String()
-	if len(input) > maxInput {
-		input = strings.ToValidUTF8(input[:maxInput], "") + "…"
-	}
+	input := clip.Marked(d.Input.String(), maxInput, "…")
 	r := Record{ID: e.Run, Thread: e.Thread, Resource: d.Resource, Agent: d.Agent, Workflow: d.Workflow, Tool: d.Tool, Input: input, Requested: e.Time}
 	if p := d.Parent; p != nil {
 		r.Parent, r.ParentThread, r.Background = p.Run, p.Thread, p.Background

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/tendonhq/tendon/internal/clip"
 )
 
 // Compile reads a schema. An empty one accepts everything.
@@ -44,7 +46,7 @@ func Validate(s *jsonschema.Resolved, text []byte) error {
 	}
 	const most = 500 // it quotes the value, which may be a whole file
 	if len(message) > most {
-		message = strings.ToValidUTF8(message[:most/2]+" … "+message[len(message)-most/2:], "")
+		message = clip.Head(message, most/2) + " … " + clip.Tail(message, most/2)
 	}
 	return errors.New(message)
 }

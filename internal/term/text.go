@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
+
+	"github.com/tendonhq/tendon/internal/clip"
 )
 
 // Text returns prose with everything that a terminal would obey, or would not
@@ -64,8 +66,6 @@ func Quote(s string) string {
 
 // Brief returns the beginning of some text as a [Line] of at most so many columns.
 func Brief(s string, columns int) string {
-	if most := 16 * columns; len(s) > most {
-		s = strings.ToValidUTF8(s[:most], "") + "…"
-	}
+	s = clip.Marked(s, 16*columns, "…")
 	return displaywidth.TruncateString(Line(strings.Join(strings.Fields(s), " ")), columns, "…")
 }

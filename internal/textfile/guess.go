@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tendonhq/tendon/internal/clip"
 )
 
 // guess picks the encoding of a sample. Unless it is valid UTF-8, each encoding
@@ -13,7 +15,7 @@ import (
 // of byte pairs, this works on a single word.
 func guess(sample []byte) (enc Encoding, guessed bool) {
 	if len(sample) == window {
-		sample = Clip(sample, window-1)
+		sample = clip.Head(sample, window-1)
 	}
 	if utf8.Valid(sample) {
 		return UTF8, false

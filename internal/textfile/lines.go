@@ -9,7 +9,8 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"unicode/utf8"
+
+	"github.com/tendonhq/tendon/internal/clip"
 )
 
 // A Range selects lines. A field left at zero takes its default.
@@ -138,18 +139,7 @@ func readLine(ctx context.Context, in *bufio.Reader, width int) (Line, error) {
 				continue
 			}
 		}
-		head = Clip(head, width)
+		head = clip.Head(head, width)
 		return Line{Text: string(bytes.ToValidUTF8(head, []byte("\ufffd"))), Clipped: size - int64(len(head))}, err
 	}
-}
-
-// Clip returns at most n bytes of UTF-8 text, without splitting a character.
-func Clip(text []byte, n int) []byte {
-	if len(text) <= n {
-		return text
-	}
-	for back := 1; back < utf8.UTFMax && n > 0 && !utf8.RuneStart(text[n]); back++ {
-		n--
-	}
-	return text[:n]
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tendonhq/tendon/internal/clip"
 )
 
 // nearest explains why from is not in the document, by the text most like it.
@@ -126,10 +128,10 @@ func quote(line string, offset int) string {
 	const width = 200
 	b, lead, trail := []byte(line), "", ""
 	if len(b) > width && offset > width/2 && offset < len(b) {
-		b, lead = b[len(Clip(b, offset-width/2)):], "…"
+		b, lead = b[len(clip.Head(b, offset-width/2)):], "…"
 	}
 	if len(b) > width {
-		b, trail = Clip(b, width), "…"
+		b, trail = clip.Head(b, width), "…"
 	}
 	return fmt.Sprintf("%s%q%s", lead, strings.ToValidUTF8(string(b), replacement), trail)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/traceid"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -44,12 +45,12 @@ func (s *service) summarise(ctx context.Context, llm model.Model, ask *decide.As
 		d.Usage = events.Usage(reply.Usage)
 		switch {
 		case err == nil && strings.TrimSpace(reply.Text) != "":
-			d.Summary, d.Model = clip(reply.Text, most), reply.Model
+			d.Summary, d.Model = abridge(reply.Text, most), reply.Model
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		default:
 			s.journal.Logger().Warn("excerpts stand in for a summary", "error", err, traceid.Attr(ask.Request))
-			d.Summary = clip("(No summary could be made. These are excerpts.)\n"+excerpts(ask, most), most)
+			d.Summary = abridge("(No summary could be made. These are excerpts.)\n"+excerpts(ask, most), most)
 		}
 		return d, nil
 	}
@@ -97,17 +98,17 @@ func transcript(messages []*model.Message, budget int, shows func(tool string) b
 		left -= length
 	}
 	for i := range entries {
-		entries[i] = clip(entries[i], share)
+		entries[i] = abridge(entries[i], share)
 	}
-	return clip(strings.Join(entries, "\n"), budget)
+	return abridge(strings.Join(entries, "\n"), budget)
 }
 
-// clip keeps both ends of a text that is too long.
-func clip(text string, most int) string {
+// abridge keeps both ends of a text that is too long.
+func abridge(text string, most int) string {
 	const gap = " […] "
 	if len(text) <= most || len(text) <= len(gap) {
 		return text
 	}
 	most = max(most-len(gap), 0)
-	return strings.ToValidUTF8(text[:most*2/3]+gap+text[len(text)-most/3:], "")
+	return clip.Head(text, most*2/3) + gap + clip.Tail(text, most/3)
 }

@@ -44,7 +44,7 @@ func (d *docket) pending(id string) *calls.Call {
 // outcome adds to the record of an approval how it was decided, if it was.
 func (d *docket) outcome(s calls.Settled) calls.Settled {
 	if won := d.decided[s.ID]; won != nil {
-		s.Verdict, s.By, s.Reason, s.At = won.Verdict, won.By, clip(won.Reason, maxSettledText), won.At
+		s.Verdict, s.By, s.Reason, s.At = won.Verdict, won.By, shorten(won.Reason, maxSettledText), won.At
 	}
 	return s
 }

@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/calls"
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -113,8 +113,8 @@ func (s *service) store(ctx context.Context, a events.Approval) (stored bool, er
 	}
 	value, err := events.JSON(a)
 	if err == nil && len(value) > maxRecord {
-		a.Args, a.Schema, a.Diff = nil, nil, clip(a.Diff, maxRecord/16)
-		a.Summary, a.Question, a.Reach = clip(a.Summary, 4096), clip(a.Question, 4096), clip(a.Reach, 4096)
+		a.Args, a.Schema, a.Diff = nil, nil, shorten(a.Diff, maxRecord/16)
+		a.Summary, a.Question, a.Reach = shorten(a.Summary, 4096), shorten(a.Question, 4096), shorten(a.Reach, 4096)
 		value, err = events.JSON(a)
 	}
 	if err != nil {
@@ -134,11 +134,8 @@ func (s *service) store(ctx context.Context, a events.Approval) (stored bool, er
 	return err == nil && owner == a.Thread, err
 }
 
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "\n… (cut short)"
+func shorten(text string, most int) string {
+	return clip.Marked(text, most, "\n… (cut short)")
 }
 
 // settle moves an approval out of the pending bucket. It is in one of the two at all times.
@@ -150,7 +147,7 @@ func (s *service) settle(ctx context.Context, thread, id string) error {
 	}
 	record := calls.Settled{
 		ID: id, Thread: thread, Run: cmp.Or(a.RootRun, a.Run), Resource: a.Resource, Executor: a.Executor, Tool: a.Tool,
-		Summary: clip(cmp.Or(a.Question, a.Summary), maxSettledText),
+		Summary: shorten(cmp.Or(a.Question, a.Summary), maxSettledText),
 	}
 	folded := s.folder.Thread(thread)
 	if err := folded.Refresh(ctx); err != nil {

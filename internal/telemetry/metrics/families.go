@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tendonhq/tendon/internal/clip"
 )
 
 // A model can make up names of tools, so a family has only so many series.
@@ -58,7 +60,7 @@ func (f family) spell(values []string) string {
 	}
 	pairs := make([]string, len(values))
 	for i, value := range values {
-		pairs[i] = f.labels[i] + `="` + escape(strings.ToValidUTF8(value[:min(len(value), maxLabel)], "")) + `"`
+		pairs[i] = f.labels[i] + `="` + escape(strings.ToValidUTF8(clip.Head(value, maxLabel), "")) + `"`
 	}
 	return "{" + strings.Join(pairs, ",") + "}"
 }

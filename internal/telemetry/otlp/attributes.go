@@ -6,6 +6,7 @@ import (
 
 	common "go.opentelemetry.io/proto/slim/otlp/common/v1"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -18,7 +19,7 @@ type attributes struct {
 	withContent bool
 }
 
-func (a *attributes) text(key, value string) { a.put(key, clip(value, a.limit)) }
+func (a *attributes) text(key, value string) { a.put(key, fit(value, a.limit)) }
 
 func (a *attributes) put(key, value string) {
 	if value != "" {
@@ -45,7 +46,7 @@ func (a *attributes) message(key, role string, value events.Value, finish string
 	if !a.withContent || value.String() == "" {
 		return
 	}
-	message := map[string]any{"role": role, "parts": []any{map[string]string{"type": "text", "content": clip(value.String(), a.limit)}}}
+	message := map[string]any{"role": role, "parts": []any{map[string]string{"type": "text", "content": fit(value.String(), a.limit)}}}
 	if finish != "" {
 		message["finish_reason"] = finish
 	}
@@ -76,5 +77,5 @@ func (a *attributes) usage(u events.Usage) {
 	a.count("gen_ai.usage.cache_read.input_tokens", u.Cached)
 }
 
-// clip also drops what is not UTF-8, which protobuf refuses to encode.
-func clip(text string, most int) string { return strings.ToValidUTF8(text[:min(len(text), most)], "") }
+// fit also drops what is not UTF-8, which protobuf refuses to encode.
+func fit(text string, most int) string { return strings.ToValidUTF8(clip.Head(text, most), "") }

@@ -59,7 +59,7 @@ func readSettings(getenv func(string) string) (*settings, error) {
 	described["service.name"] = cmp.Or(v.text("OTEL_SERVICE_NAME"), described["service.name"], "tendon")
 	a := attributes{limit: defaultValueLimit}
 	for _, key := range slices.Sorted(maps.Keys(described)) {
-		a.text(clip(key, maxName), described[key])
+		a.text(fit(key, maxName), described[key])
 	}
 	s.resource = &resource.Resource{Attributes: a.list}
 	return s, errors.Join(v.problems...)

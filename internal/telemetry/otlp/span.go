@@ -40,10 +40,10 @@ func (s *settings) span(p placed) *pb.Span {
 		a.text("error.type", p.Status)
 		span.Status = &pb.Status{Code: pb.Status_STATUS_CODE_ERROR}
 		if s.content { // an error may quote a file or a prompt
-			span.Status.Message = clip(p.Error, s.valueLimit)
+			span.Status.Message = fit(p.Error, s.valueLimit)
 		}
 	}
-	span.Name, span.Attributes = clip(strings.TrimSpace(span.Name), maxName), a.list
+	span.Name, span.Attributes = fit(strings.TrimSpace(span.Name), maxName), a.list
 	return span
 }
 

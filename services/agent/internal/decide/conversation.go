@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/sessions"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -71,7 +72,7 @@ func (c *conversation) addTurn(reply *model.Message, slots []slot, news ...strin
 func shown(call string, status events.Status, output events.Value, limit int) string {
 	text := output.String()
 	if limit > 0 && len(text) > limit {
-		head, tail := strings.ToValidUTF8(text[:limit*3/4], ""), strings.ToValidUTF8(text[len(text)-limit/4:], "")
+		head, tail := clip.Head(text, limit*3/4), clip.Tail(text, limit/4)
 		text = fmt.Sprintf("%s\n[… %d of %d bytes left out. For the whole, use read_file or grep on %s …]\n%s",
 			head, len(text)-len(head)-len(tail), len(text), sessions.Result(call), tail)
 	}

@@ -11,6 +11,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/textfile"
 	"github.com/tendonhq/tendon/services/lsp/internal/protocol"
@@ -112,8 +113,5 @@ func (f *File) Preview(p protocol.Position) string {
 	if at := len(f.before(p)); len(line) > maxPreview && at > maxPreview/2 {
 		line = "…" + strings.ToValidUTF8(f.Line(p.Line)[at-maxPreview/4:], "")
 	}
-	if len(line) > maxPreview {
-		return string(textfile.Clip([]byte(line), maxPreview)) + "…"
-	}
-	return line
+	return clip.Marked(line, maxPreview, "…")
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tendonhq/tendon/internal/textfile"
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 	"github.com/tendonhq/tendon/services/lsp/internal/fleet"
 	"github.com/tendonhq/tendon/services/lsp/internal/protocol"
@@ -50,7 +50,7 @@ func problemsOf(ctx context.Context, s *fleet.Session, file *source.File) (probl
 		}
 		problems = append(problems, problem{
 			Line: start.Line + 1, Column: file.Column(start), Severity: d.Severity.String(),
-			Message: string(textfile.Clip([]byte(d.Message), maxMessage)), Source: cmp.Or(d.Source, s.Name),
+			Message: clip.Head(d.Message, maxMessage), Source: cmp.Or(d.Source, s.Name),
 			path: file.Path.Name(), lastLine: max(last, start.Line+1), serious: d.Severity <= protocol.Warning, code: file.Preview(start),
 		})
 	}

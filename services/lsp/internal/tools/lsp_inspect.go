@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tendonhq/tendon/internal/textfile"
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 	"github.com/tendonhq/tendon/services/lsp/internal/fleet"
@@ -63,7 +63,7 @@ func (in *inspection) ask(ctx context.Context, r *reader, s *fleet.Session, file
 		}
 	}
 
-	*in = inspection{Hover: string(textfile.Clip([]byte(hover), maxHover))}
+	*in = inspection{Hover: clip.Head(string(hover), maxHover)}
 	var hidden, withheld int
 	in.Definition, hidden = r.places(definitions)
 	in.Implementation, withheld = r.places(implementations)

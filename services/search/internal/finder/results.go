@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tendonhq/tendon/internal/textfile"
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/services/search/internal/index"
 )
 
@@ -72,8 +72,8 @@ func (s *search) clip(line string) string {
 		return line
 	}
 	var parts []string // they overlap, so that a word cut by one is whole in the next
-	for rest := line; rest != ""; rest = rest[len(prefix(rest, lineBytes/2)):] {
-		parts = append(parts, prefix(rest, lineBytes))
+	for rest := line; rest != ""; rest = rest[len(clip.Head(rest, lineBytes/2)):] {
+		parts = append(parts, clip.Head(rest, lineBytes))
 	}
 	part := parts[s.heaviest(parts)]
 	before, after := "…", "…"
@@ -86,15 +86,13 @@ func (s *search) clip(line string) string {
 	return before + part + after
 }
 
-func prefix(text string, n int) string { return string(textfile.Clip([]byte(text), n)) }
-
 // render shows as many results as the caller has room for, and some of the first in any case.
 func (s *search) render(results []string) string {
 	if len(results) == 0 {
 		results = []string{fmt.Sprintf("No results in %s.\n", count(s.index.Status().Files, "file"))}
 	}
 	room := cmp.Or(s.call.Limit, maxPage) - moreNote - len(strings.Join(s.notes, "\n"))
-	page := strings.TrimSuffix(prefix(results[0], max(room, lineBytes/2)), "\n") + "\n"
+	page := strings.TrimSuffix(clip.Head(results[0], max(room, lineBytes/2)), "\n") + "\n"
 	for i, result := range results[1:] {
 		if len(page)+1+len(result) > room {
 			s.note("%d of %d results did not fit.", len(results)-1-i, len(results))

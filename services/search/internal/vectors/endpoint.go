@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tendonhq/tendon/internal/textfile"
+	"github.com/tendonhq/tendon/internal/clip"
 )
 
 const (
@@ -59,7 +59,7 @@ func (e Endpoint) embed(ctx context.Context, texts []string) ([]Vector, error) {
 		return append(found, rest...), err
 	}
 	if text := texts[0]; len(text) > shortest {
-		return e.embed(ctx, []string{string(textfile.Clip([]byte(text), len(text)/2))})
+		return e.embed(ctx, []string{clip.Head(text, len(text)/2)})
 	}
 	return nil, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/textfile"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -31,7 +32,7 @@ func (s *Set) Diff(readable func(confine.Path) bool) (string, error) {
 		}
 		b.WriteString(headline(st))
 		if !st.moves() && (is(st.Before, events.Regular) || is(st.After, events.Regular)) && !st.stays() {
-			b.WriteString(clip(s.fileDiff(st, readable), max(maxDiff-b.Len(), 0)))
+			b.WriteString(abridge(s.fileDiff(st, readable), max(maxDiff-b.Len(), 0)))
 		}
 	}
 	return b.String(), err
@@ -118,10 +119,10 @@ func (s *Set) read(st *step, file *events.File) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-func clip(diff string, room int) string {
+func abridge(diff string, room int) string {
 	if len(diff) <= room {
 		return diff
 	}
-	head := strings.ToValidUTF8(diff[:room], "")
+	head := clip.Head(diff, room)
 	return fmt.Sprintf("%s\n… and %s more of this diff, not shown\n", head, Size(int64(len(diff)-len(head))))
 }

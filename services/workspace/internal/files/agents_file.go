@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/textfile"
 	"github.com/tendonhq/tendon/pkg/gate"
@@ -41,7 +42,7 @@ func (w *Workspace) AgentsFile(resource string) string {
 	case err != nil:
 		return fmt.Sprintf("\n\n%s cannot be read (%v). Tell the user.", agentsFile, confine.Cause(err))
 	case len(text) > maxAgentsFile:
-		text = textfile.Clip(text, maxAgentsFile)
+		text = clip.Head(text, maxAgentsFile)
 		text = fmt.Appendf(text, "\n[Cut at %d KiB. Read the rest with offset %d.]", maxAgentsFile>>10, bytes.Count(text, []byte("\n"))+1)
 	}
 	if said := strings.TrimSpace(strings.ToValidUTF8(string(text), "\ufffd")); said != "" {

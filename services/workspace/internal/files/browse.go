@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/inquiry"
 	"github.com/tendonhq/tendon/internal/textfile"
@@ -85,6 +86,6 @@ func contents(p confine.Path) (inquiry.File, error) {
 		return inquiry.File{Description: form.MediaType + ", " + changeset.Size(info.Size())}, nil
 	}
 	text, err := io.ReadAll(io.LimitReader(&decoded, maxBrowsedText+1))
-	shown := strings.ToValidUTF8(string(textfile.Clip(text, maxBrowsedText)), "\ufffd")
+	shown := strings.ToValidUTF8(string(clip.Head(text, maxBrowsedText)), "\ufffd")
 	return inquiry.File{Text: &shown, Truncated: len(text) > maxBrowsedText}, err
 }

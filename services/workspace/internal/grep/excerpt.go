@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/textfile"
 )
 
@@ -85,7 +86,7 @@ func (e *excerpt) hit(text []byte, dropped int64) {
 	skip := 0
 	if len(text) > e.MaxLineBytes {
 		if at := e.matcher.re.FindIndex(text); at[1] > e.MaxLineBytes {
-			skip = len(textfile.Clip(text, max(at[0]-e.MaxLineBytes/4, 0)))
+			skip = len(clip.Head(text, max(at[0]-e.MaxLineBytes/4, 0)))
 		}
 	}
 	e.number++
@@ -103,7 +104,7 @@ func (e *excerpt) keep(lines ...Line) {
 }
 
 func (e *excerpt) clip(number int, text []byte, skip int) Line {
-	shown := textfile.Clip(text[skip:], e.MaxLineBytes)
+	shown := clip.Head(text[skip:], e.MaxLineBytes)
 	return Line{Skipped: int64(skip), Line: textfile.Line{
 		Number:  number,
 		Text:    string(bytes.ToValidUTF8(shown, []byte("\ufffd"))),
