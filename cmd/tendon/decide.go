@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -55,7 +55,7 @@ func (a *app) decide(ctx context.Context, id, by string, v verdict) error {
 }
 
 func (a *app) beforeDeciding(ctx context.Context, approval events.Approval) error {
-	workspace, ok := strings.CutPrefix(approval.Executor, "workspace-")
+	workspace, ok := config.WorkspaceOf(approval.Executor)
 	if !ok {
 		workspace = a.workspaceOf(approval.Agent)
 	}

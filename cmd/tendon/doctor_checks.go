@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/statedir"
 )
@@ -104,7 +105,7 @@ func (a *app) missingServices(ctx context.Context) (found []finding) {
 	for _, service := range host.Services() {
 		name := service
 		if service == "workspace" {
-			name += "-" + a.workspaceOf("")
+			name = config.WorkspaceExecutor(a.workspaceOf(""))
 		}
 		if a.absent(ctx, name) {
 			found = append(found, finding{"service", lacking, name + " is not running", "Start it with: tendon serve " + service})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/internal/term"
@@ -54,7 +55,7 @@ func (f *follower) obstacles(ctx context.Context, open []*trace.Span) (problems 
 	}
 	needed := []string{"agent"}
 	if len(f.tree.Root.Children) == 0 && f.workspace != "" {
-		needed = append(needed, "workspace-"+f.workspace) // nothing begins until it has listed its tools
+		needed = append(needed, config.WorkspaceExecutor(f.workspace)) // nothing begins until it has listed its tools
 	}
 	for _, span := range open {
 		switch {

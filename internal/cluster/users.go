@@ -86,7 +86,7 @@ func users(cfg *config.Config, guests Guests) map[string]rights {
 func executors(cfg *config.Config) map[string][]string {
 	owned := map[string][]string{"agent": {agentTools}, "device-gateway": {config.DeviceExecutor}}
 	for name := range cfg.Workspaces {
-		owned["workspace"] = append(owned["workspace"], review.Executor(name))
+		owned["workspace"] = append(owned["workspace"], config.WorkspaceExecutor(name))
 		owned["lsp"] = append(owned["lsp"], config.LSPExecutor(name))
 		owned["search"] = append(owned["search"], config.SearchExecutor(name))
 	}

@@ -14,9 +14,6 @@ type Embeddings struct {
 	APIKey  string `yaml:"api_key" secret:"true" doc:"Sent as a bearer token."`
 }
 
-// SearchExecutor returns the name of the executor of a workspace's search tool.
-func SearchExecutor(workspace string) string { return "search-" + workspace }
-
 // searches reports whether an executor is the search tool of a workspace.
 func (c *Config) searches(executor string) bool {
 	workspace, ok := strings.CutPrefix(executor, SearchExecutor(""))

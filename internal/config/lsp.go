@@ -44,9 +44,6 @@ type LanguageServer struct {
 
 var builtinServers = []string{"typescript", "eslint", "python", "go", "rust"}
 
-// LSPExecutor returns the name of the executor of a workspace's language servers.
-func LSPExecutor(workspace string) string { return "lsp-" + workspace }
-
 // LSPOf returns the settings behind an executor, if it is a workspace's language servers.
 func (c *Config) LSPOf(executor string) (settings LSP, ok bool) {
 	name, ok := strings.CutPrefix(executor, LSPExecutor(""))

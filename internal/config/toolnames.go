@@ -93,13 +93,3 @@ func (c *Config) Unchecked(known []string) []Problem {
 	slices.SortStableFunc(problems, func(a, b Problem) int { return a.Line - b.Line })
 	return problems
 }
-
-// Outside reports whether an executor is not one of Tendon's own.
-func (c *Config) Outside(executor string) bool {
-	if lsp, _ := c.LSPOf(executor); lsp.On {
-		return false
-	}
-	workspace, ok := strings.CutPrefix(executor, "workspace-")
-	_, configured := c.Workspaces[workspace]
-	return executor != "agent" && executor != "agent-tools" && executor != DeviceExecutor && !c.searches(executor) && (!ok || !configured)
-}

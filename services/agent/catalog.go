@@ -101,7 +101,7 @@ func (c *catalog) toolset(ctx context.Context, workspace, agent string, offered 
 	if set := c.toolsets[key]; set != nil {
 		return set
 	}
-	filesKey, lspKey := events.Token("workspace-"+workspace), events.Token(config.LSPExecutor(workspace))
+	filesKey, lspKey := events.Token(config.WorkspaceExecutor(workspace)), events.Token(config.LSPExecutor(workspace))
 	files, ok := c.executors[filesKey]
 	if !ok {
 		return nil

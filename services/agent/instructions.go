@@ -45,7 +45,7 @@ func (s *service) instructions(ctx context.Context, ask *decide.Ask, agent confi
 		})
 		cancel()
 		switch {
-		case err != nil && from.executor == "workspace-"+agent.Workspace && time.Since(ask.Request.Time) < restartPatience:
+		case err != nil && from.executor == config.WorkspaceExecutor(agent.Workspace) && time.Since(ask.Request.Time) < restartPatience:
 			return "", "", journal.ErrLater
 		case err != nil:
 			// The rules hold whether or not the model is told of them.

@@ -109,7 +109,7 @@ type parts struct {
 }
 
 func (h *host) sessions(name string) *journal.Folder[*sessions.Session] {
-	return journal.NewFolder(h.journal, "tendon/workspace-"+name, sessions.New)
+	return journal.NewFolder(h.journal, "tendon/"+config.WorkspaceExecutor(name), sessions.New)
 }
 
 func (h *host) assemble(ctx context.Context, name string, past *journal.Folder[*sessions.Session]) (p parts, err error) {
@@ -135,7 +135,7 @@ func (h *host) assemble(ctx context.Context, name string, past *journal.Folder[*
 func (p parts) service(cfg *config.Config, name string) toolkit.Service {
 	root := cfg.Workspaces[name].Root
 	return toolkit.Service{
-		Name: "workspace-" + name, Description: "The files under " + root,
+		Name: config.WorkspaceExecutor(name), Description: "The files under " + root,
 		Workspace: name, Root: root, Gate: p.files.Policy,
 		Tools: append(slices.Concat(p.files.Tools(), p.runner.Tools(), declared.Tools(cfg, p.files.FS)), p.skills.Tool(), p.undoer.Tool()),
 		Instructions: func(resource string, has func(tool string) bool) string {

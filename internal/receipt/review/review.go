@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -22,11 +21,8 @@ import (
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
-const (
-	workspacePrefix = "workspace-"
-	// patience is enough to hash several gigabytes.
-	patience = 5 * time.Minute
-)
+// patience is enough to hash several gigabytes.
+const patience = 5 * time.Minute
 
 // The questions that a workspace answers. The request is a run's id.
 const (
@@ -46,9 +42,6 @@ type Reply[T any] struct {
 	Error  string `json:"error,omitempty"`
 }
 
-// Executor returns the executor of a workspace.
-func Executor(workspace string) string { return workspacePrefix + workspace }
-
 // Receipt reads a run's receipt from its very beginning, however much of the
 // run was followed.
 func Receipt(ctx context.Context, c *client.Client, run client.Run) (*receipt.Receipt, error) {
@@ -63,10 +56,6 @@ func ReceiptOf(entries []journal.Entry) *receipt.Receipt {
 		log[i] = e.Event
 	}
 	return receipt.Of(log)
-}
-
-func workspaceOf(executor string) (name string, ok bool) {
-	return strings.CutPrefix(executor, workspacePrefix)
 }
 
 func ask[T any](ctx context.Context, j *journal.Journal, resource, workspace, question, run string) (answer T, err error) {

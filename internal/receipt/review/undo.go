@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -66,7 +67,7 @@ func PlanUndo(ctx context.Context, j *journal.Journal, run client.Run, resource 
 	}
 	u := Undo{Run: run.ID, Previews: []Preview{}, Lasting: r.Lasting(), resource: resource}
 	for _, files := range r.Files {
-		workspace, ok := workspaceOf(files.Executor)
+		workspace, ok := config.WorkspaceOf(files.Executor)
 		switch {
 		case len(files.Changes) == 0:
 		case !ok:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/receipt"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -117,7 +118,7 @@ func failures(r *receipt.Receipt) []Mismatch {
 func workspaces(r *receipt.Receipt, home string, needed bool) []string {
 	var names []string
 	for _, c := range r.Calls {
-		if name, ok := workspaceOf(c.Executor); ok && !slices.Contains(names, name) {
+		if name, ok := config.WorkspaceOf(c.Executor); ok && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

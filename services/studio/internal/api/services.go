@@ -8,8 +8,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/nats-io/nats.go/micro"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"
-	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/telemetry/metrics"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -30,7 +30,7 @@ func (c *call) listServices() ([]service, error) {
 	consumers := map[string]string{"agent": "agent", "approval": "approval", "studio": ""}
 	expect := func(executor string) { consumers[executor] = "executor-" + events.Token(executor) }
 	for name := range c.config.Workspaces {
-		expect(review.Executor(name))
+		expect(config.WorkspaceExecutor(name))
 	}
 	catalogs, err := c.client.Catalogs(c.ctx)
 	if err != nil {

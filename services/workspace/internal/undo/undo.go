@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/policy"
 	"github.com/tendonhq/tendon/internal/receipt"
@@ -74,7 +75,7 @@ func (w *Workspace) plan(ctx context.Context, request gate.Request, id string) (
 	if err != nil {
 		return nil, nil, err
 	}
-	files := r.Of(review.Executor(w.Name))
+	files := r.Of(config.WorkspaceExecutor(w.Name))
 	back, err := reverse(ctx, r.fs, w.Writer.Store, files)
 	if err != nil {
 		return nil, nil, err

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/receipt"
 	"github.com/tendonhq/tendon/internal/receipt/review"
@@ -43,7 +44,7 @@ func (w *Workspace) verify(ctx context.Context, resource, id string) (disk revie
 		}
 		disk.Mismatches = append(disk.Mismatches, review.Mismatch{Kind: review.KindFile, Path: name, Message: message})
 	}
-	for _, c := range r.Of(review.Executor(w.Name)).Changes {
+	for _, c := range r.Of(config.WorkspaceExecutor(w.Name)).Changes {
 		if compare(c.Path, c.After); c.From != "" {
 			compare(c.From, nil)
 		}
