@@ -136,6 +136,7 @@ func TestMistakes(t *testing.T) {
 		"rules:\n- {action: deny, tool: 'delete, move'}":      `2: rules[0].tool[0]: bad tool "delete, move"`,
 		"rules:\n- {action: deny, tool: Bash}":                `2: rules[0].tool[0]: there is no tool "Bash"; did you mean "execute_command"?`,
 		"rules:\n- {action: deny, tool: writeFile}":           `2: rules[0].tool[0]: there is no tool "writeFile"; did you mean "write_file"?`,
+		"tools:\n  mastra_workspace_grep: {approval: true}":   `2: tools.mastra_workspace_grep: there is no tool "mastra_workspace_grep"; did you mean "grep"?`,
 		"rules:\n- {action: deny, tool: 'delte*'}":            `2: rules[0].tool[0]: there is no tool "delte*"`,
 		"rules:\n- {action: deny, tool: agent_nobody}":        `2: rules[0].tool[0]: there is no tool "agent_nobody"`,
 		"rules:\n- {action: deny, path: 'a\\b'}":              `2: rules[0].path[0]: bad pattern "a\\b": write paths with forward slashes`,

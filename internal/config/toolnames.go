@@ -57,6 +57,10 @@ func (l *loader) checkToolName(name string, k key) {
 	if builtin, ok := foreignNames[strings.ToLower(name)]; ok {
 		meant, slip = builtin, true
 	}
+	// Settings that are brought over from Mastra would otherwise guard nothing.
+	if bare, ok := strings.CutPrefix(name, "mastra_workspace_"); ok && matchesAny(bare, known) {
+		meant, slip = bare, true
+	}
 	if slip {
 		l.fail(k, "there is no tool %q; did you mean %q?", name, meant)
 	}
