@@ -14,6 +14,7 @@ import (
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 )
 
 func must(t *testing.T, errs ...error) {
@@ -36,7 +37,7 @@ func TestObjectsSurviveAndBadFilesAreRefused(t *testing.T) {
 	must(t, err)
 	cfg.StateDir = t.TempDir()
 	from, path, large := brokertest.Start(t).Open(t), filepath.Join(dir, "state.zip"), bytes.Repeat([]byte("0123456789"), 1<<18)
-	name, err := from.Put(ctx, large)
+	name, err := store.Of(from).Put(ctx, large)
 	must(t, err)
 	_, err = backup.Save(ctx, from, cfg, path)
 	must(t, err)

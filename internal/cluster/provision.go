@@ -6,13 +6,14 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
 // Provision creates all that the services need. Unless logBytes is zero it also
 // limits the log to that, so that new runs are refused before a disk fills.
 func Provision(ctx context.Context, j *journal.Journal, logBytes int64) error {
-	if err := j.Provision(ctx, buckets...); err != nil || logBytes == 0 {
+	if err := store.Of(j).Provision(ctx, buckets...); err != nil || logBytes == 0 {
 		return err
 	}
 	js, err := jetstream.New(j.Conn())

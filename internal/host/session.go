@@ -18,6 +18,7 @@ import (
 	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/internal/room"
 	"github.com/tendonhq/tendon/internal/statedir"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -125,7 +126,7 @@ func (s *Session) use(ctx context.Context, nc *nats.Conn, url string) error {
 		nc.Close()
 	})
 	if s.config.Getenv(dial.URLVariable) == "" {
-		j.RequireRoom(func() error { return room.OnDisk(s.config.StateDir) })
+		store.Of(j).RequireRoom(func() error { return room.OnDisk(s.config.StateDir) })
 	}
 	s.Journal, s.Client, s.URL = j, client.New(j), url
 	return nil

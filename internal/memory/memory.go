@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/conditional"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -36,7 +37,7 @@ func (f Facts) String() string {
 
 // Get returns a resource's memory.
 func Get(ctx context.Context, j *journal.Journal, resource string) (Facts, error) {
-	value, err := j.Lookup(ctx, bucket, events.Token(resource))
+	value, err := store.Of(j).Lookup(ctx, bucket, events.Token(resource))
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +60,7 @@ func Set(ctx context.Context, j *journal.Journal, resource, key, value string) e
 	if err := errors.Join(events.CheckName("resource", resource), events.CheckName("fact", key)); err != nil {
 		return err
 	}
-	kv, err := j.Bucket(ctx, bucket)
+	kv, err := store.Of(j).Bucket(ctx, bucket)
 	if err != nil {
 		return err
 	}

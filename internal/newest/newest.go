@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
@@ -40,7 +41,7 @@ func Stream(ctx context.Context, j *journal.Journal, bucket string) (jetstream.S
 		return nil, nil
 	}
 	if err == nil {
-		_, err = j.Bucket(ctx, bucket) // refuses a newer format
+		_, err = store.Of(j).Bucket(ctx, bucket) // refuses a newer format
 	}
 	return stream, err
 }

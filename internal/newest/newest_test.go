@@ -7,12 +7,13 @@ import (
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/newest"
+	"github.com/tendonhq/tendon/internal/store"
 )
 
 // The rare are found by key. The old are too many for that, and the common are among the last written.
 func TestEveryMatchComesNewestFirst(t *testing.T) {
 	j := brokertest.Start(t).Open(t)
-	bucket, err := j.Bucket(t.Context(), "tendon-runs")
+	bucket, err := store.Of(j).Bucket(t.Context(), "tendon-runs")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/newest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -69,7 +70,7 @@ func subjectsOf(thread, id string) string {
 func Add(ctx context.Context, j *journal.Journal, r Record) error {
 	js, err := jetstream.New(j.Conn())
 	if err == nil {
-		_, err = j.Bucket(ctx, bucket)
+		_, err = store.Of(j).Bucket(ctx, bucket)
 	}
 	if err != nil {
 		return err
@@ -97,7 +98,7 @@ func Remove(ctx context.Context, j *journal.Journal, thread, id string) error {
 // Find returns the latest run with the given id, or nil. Outsiders choose
 // their own ids, so two threads may share one.
 func Find(ctx context.Context, j *journal.Journal, id string) (*Record, error) {
-	value, err := j.Lookup(ctx, bucket, key(Record{ID: id}, "*"))
+	value, err := store.Of(j).Lookup(ctx, bucket, key(Record{ID: id}, "*"))
 	if value == nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -39,7 +40,7 @@ func overdue(a events.Approval) bool {
 func (c *Client) Approval(ctx context.Context, id string) (a events.Approval, err error) {
 	var value []byte
 	if events.CheckName("approval", id) == nil {
-		if value, err = c.journal.Lookup(ctx, events.ApprovalBucket, events.Token(id)); err != nil {
+		if value, err = store.Of(c.journal).Lookup(ctx, events.ApprovalBucket, events.Token(id)); err != nil {
 			return a, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -20,7 +21,7 @@ func (c *Client) Catalogs(ctx context.Context) ([]events.Catalog, error) {
 
 // values returns what a bucket holds, passing over anything that is not a T.
 func values[T any](ctx context.Context, c *Client, bucket string) ([]T, error) {
-	kv, err := c.journal.Bucket(ctx, bucket)
+	kv, err := store.Of(c.journal).Bucket(ctx, bucket)
 	if err != nil {
 		return nil, err
 	}

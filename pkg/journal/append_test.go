@@ -99,7 +99,7 @@ func stepDown(t *testing.T, j *journal.Journal) {
 
 func TestAnAppendOutlastsABrokerRestart(t *testing.T) {
 	t.Parallel()
-	site, restart := restartable(t)
+	site, restart := brokertest.Restartable(t)
 	j := site.Open(t)
 	thread := newFolder(j).Thread("t")
 	write(t, thread, "0")
@@ -111,9 +111,9 @@ func TestAnAppendOutlastsABrokerRestart(t *testing.T) {
 			_, err := thread.Append(t.Context(), func(n *notes) events.Event { began(); return count(n) })
 			done <- err
 		}()
-		receive(t, deciding)
+		brokertest.Receive(t, deciding)
 	})
-	check(t, receive(t, done))
+	check(t, brokertest.Receive(t, done))
 	same(t, read(t, j, "t", 0), "0", "1")
 }
 

@@ -89,27 +89,27 @@ func TestADeadWorkersJobGoesToAnother(t *testing.T) {
 	stuck := worker(1, func(ctx context.Context, text string) error { taken <- text; <-ctx.Done(); return nil })
 	first := site.Serve(t, stuck)
 	write(t, newFolder(site.Open(t)).Thread("t"), "job")
-	receive(t, taken)
+	brokertest.Receive(t, taken)
 	first.Cut()
 	site.Serve(t, stuck)
-	same(t, []string{receive(t, taken)}, "job")
+	same(t, []string{brokertest.Receive(t, taken)}, "job")
 }
 
 func TestAConsumerOutlastsARestartAndItsOwnDeletion(t *testing.T) {
 	t.Parallel()
-	site, restart := restartable(t)
+	site, restart := brokertest.Restartable(t)
 	handled := make(chan string, 100)
 	j := site.Serve(t, worker(1, func(_ context.Context, text string) error { handled <- text; return nil })).Journal
 	thread := newFolder(j).Thread("t")
 	arrives := func(text string) {
 		write(t, thread, text)
 		for got := ""; got != text; {
-			got = receive(t, handled) // earlier ones may come again
+			got = brokertest.Receive(t, handled) // earlier ones may come again
 		}
 	}
 	arrives("before")
 	restart(func() {})
-	reconnected(t, j)
+	brokertest.Reconnected(t, j)
 	arrives("after the restart")
 	check(t, jetStream(t, j).DeleteConsumer(t.Context(), "TENDON", "worker"))
 	arrives("after the deletion")
@@ -124,7 +124,7 @@ func TestIncludeFoldsUpToADeliveredEvent(t *testing.T) {
 			func(_ context.Context, e journal.Entry) error { delivered <- e; return nil })
 	}).Journal
 	write(t, newFolder(j).Thread("t"), "0", "1", "2")
-	first, _, last := receive(t, delivered), receive(t, delivered), receive(t, delivered)
+	first, _, last := brokertest.Receive(t, delivered), brokertest.Receive(t, delivered), brokertest.Receive(t, delivered)
 
 	thread := newFolder(j).Thread("t")
 	for _, e := range []journal.Entry{last, first, last} {
@@ -164,7 +164,7 @@ func TestTheInbox(t *testing.T) {
 		return j.ConsumeInbox(ctx, ready, func(_ context.Context, e events.Event) error { taken <- e; return nil })
 	})
 	for _, id := range numbers(0, 20) {
-		e := receive(t, taken)
+		e := brokertest.Receive(t, taken)
 		same(t, []string{e.Run, e.Data.(*events.RunRequested).Resource}, id, "user")
 	}
 	brokertest.Until(t, "the inbox is empty", func() bool {

@@ -97,42 +97,11 @@ func publishEvent(t *testing.T, j *journal.Journal, thread string, e events.Even
 	publish(t, j, e.Subject(events.LogRoot), string(body))
 }
 
-// restartable starts a server that can be stopped and started at the same address.
-func restartable(t *testing.T) (site brokertest.Site, restart func(meanwhile func())) {
-	t.Helper()
-	opts := broker.Options{Dir: t.TempDir(), Port: brokertest.FreePort(t), Password: "test"}
-	b, err := broker.Start(opts)
-	check(t, err)
-	t.Cleanup(func() { b.Close() })
-	return brokertest.Site{URL: b.URL(), Replicas: 1}, func(meanwhile func()) {
-		b.Close()
-		meanwhile()
-		again, err := broker.Start(opts)
-		check(t, err)
-		b = again
-	}
-}
-
-func reconnected(t *testing.T, j *journal.Journal) {
-	t.Helper()
-	brokertest.Until(t, "it reconnects", func() bool { return j.Conn().Stats().Reconnects > 0 && j.Conn().IsConnected() })
-}
-
 // patient returns a context that ends if the test is stuck.
 func patient(t *testing.T) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), brokertest.Patience)
 	t.Cleanup(cancel)
 	return ctx
-}
-
-func receive[T any](t *testing.T, from <-chan T) (value T) {
-	t.Helper()
-	select {
-	case value = <-from:
-	case <-patient(t).Done():
-		t.Fatal("nothing arrived")
-	}
-	return value
 }
 
 func check(t *testing.T, err error) {

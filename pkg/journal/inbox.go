@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -15,26 +16,26 @@ func (j *Journal) Submit(ctx context.Context, resource string, e events.Event) e
 	run := e.Run
 	if _, ok := e.Data.(*events.RunRequested); ok {
 		run = e.ID
-		if err := j.checkRoom(ctx); err != nil {
+		if err := j.store.CheckRoom(ctx); err != nil {
 			return err
 		}
 	}
 	if err := errors.Join(events.CheckName("run", run), events.CheckName("thread", e.Thread), events.CheckName("resource", resource)); err != nil {
 		return err
 	}
-	if _, err := j.stream(ctx, inboxStream); err != nil {
+	if _, err := j.store.Stream(ctx, store.Inbox); err != nil {
 		return err
 	}
 	msg, _, err := j.message(ctx, e.InboxSubject(resource), e)
 	if err == nil {
-		_, err = j.js.PublishMsg(ctx, msg)
+		_, err = j.store.JetStream().PublishMsg(ctx, msg)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		// NATS says nothing to a write that it may not take, or cannot store.
 		err = fmt.Errorf("NATS did not answer: this user may not speak as %q, or its disk is full, or it has no leader: %w", resource, err)
 	}
 	if err != nil {
-		return fmt.Errorf("submit %s: %w", e.Data.Type(), asFull(err))
+		return fmt.Errorf("submit %s: %w", e.Data.Type(), store.AsFull(err))
 	}
 	return nil
 }
@@ -43,11 +44,11 @@ func (j *Journal) Submit(ctx context.Context, resource string, e events.Event) e
 // and requests for one thread, are handed over one at a time, in the order of
 // arrival. Each has its Run and its Resource set.
 func (j *Journal) ConsumeInbox(ctx context.Context, ready func(), handle func(context.Context, events.Event) error) error {
-	return j.consume(ctx, inboxStream, Consumer{Name: "agent", Ready: ready}, true,
+	return j.store.Consume(ctx, store.Inbox, store.Consumer{Name: "agent", Ready: ready, Queues: inboxQueues},
 		j.decoding(func(ctx context.Context, e Entry) error {
 			// A consumer of the log can be told to deliver here, and its messages keep their subjects.
-			if !strings.HasPrefix(e.from.subject, events.InboxRoot+".") {
-				j.passOver(e.from, errDiverted)
+			if !strings.HasPrefix(e.from.Subject, events.InboxRoot+".") {
+				j.passOver(e.from.Record, errDiverted)
 				return nil
 			}
 			return handle(ctx, e.Event)
@@ -66,13 +67,13 @@ func (j *Journal) Inbox(ctx context.Context, limit int) ([]events.Event, error) 
 }
 
 func (j *Journal) inbox(ctx context.Context, limit int) ([]Entry, error) {
-	if _, err := j.stream(ctx, inboxStream); err != nil {
+	if _, err := j.store.Stream(ctx, store.Inbox); err != nil {
 		return nil, err
 	}
 	var waiting []Entry
 	for seq := uint64(1); len(waiting) < limit; {
-		r, err := j.fromLeader(ctx, inboxStream.Name, query{Seq: seq, Next: events.InboxRoot + ".>"})
-		if err != nil || r.seq == 0 {
+		r, err := j.store.FromLeader(ctx, store.Inbox.Name, store.Query{Seq: seq, Next: events.InboxRoot + ".>"})
+		if err != nil || r.Seq == 0 {
 			return waiting, err
 		}
 		e, err := j.decode(ctx, r)
@@ -82,7 +83,7 @@ func (j *Journal) inbox(ctx context.Context, limit int) ([]Entry, error) {
 		if e.Data != nil {
 			waiting = append(waiting, e)
 		}
-		seq = r.seq + 1
+		seq = r.Seq + 1
 	}
 	return waiting, nil
 }
@@ -112,4 +113,12 @@ func attribute(e *events.Event, resource string) error {
 	}
 	*claimed, e.Run = resource, run
 	return events.CheckName("run", run)
+}
+
+// inboxQueues names the queues of a request: its resource's and its thread's.
+func inboxQueues(subject string) []string {
+	resource, rest, _ := strings.Cut(strings.TrimPrefix(subject, events.InboxRoot+"."), ".")
+	thread, _, _ := strings.Cut(rest, ".")
+	// Hex digits in a token may be in either case.
+	return []string{"resource " + strings.ToUpper(resource), "thread " + strings.ToUpper(thread)}
 }

@@ -21,19 +21,11 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
-)
-
-const (
-	// requestTimeout bounds one round trip to the broker.
-	requestTimeout = 5 * time.Second
-	// repeatAfter is how soon a read that has had no answer is sent again.
-	repeatAfter = 500 * time.Millisecond
 )
 
 // Options configure a [Journal]. The zero value is ready for use.
@@ -49,19 +41,17 @@ type Options struct {
 
 // A Journal is a connection to the log. It is safe for concurrent use.
 type Journal struct {
-	nc   *nats.Conn
-	js   jetstream.JetStream
-	opts Options
+	handle
+	store *store.Store
+	nc    *nats.Conn
+	opts  Options
 
-	opened     sync.Map // stream name → the stream or bucket
-	stored     sync.Map // names of the shared objects known to exist
 	trusted    sync.Map // approval keys found in the bucket
 	passedOver atomic.Uint64
-	claims     claims
-
-	room        func() error
-	unlimitedAt atomic.Int64 // when the log was last seen to have no limit
 }
+
+// handle lets Tendon's own services reach the store, and adds nothing to what a Journal exports.
+type handle = store.Handle
 
 // An Entry is an event and its place in the log.
 type Entry struct {
@@ -69,24 +59,18 @@ type Entry struct {
 	// Seq rises through a thread, with gaps. It is zero for an unstored event.
 	Seq uint64
 
-	from record // without its body
+	from origin
 }
 
 // Open returns the journal that nc leads to, and creates the log if there is
 // none. It refuses a log written in a newer format. The caller closes nc.
 func Open(ctx context.Context, nc *nats.Conn, opts Options) (*Journal, error) {
-	js, err := jetstream.New(nc, jetstream.WithDefaultTimeout(requestTimeout))
+	opts.Logger = cmp.Or(opts.Logger, slog.Default())
+	s, err := store.Open(ctx, nc, cmp.Or(opts.Replicas, 1), opts.Logger)
 	if err != nil {
 		return nil, err
 	}
-	opts.Replicas = cmp.Or(opts.Replicas, 1)
-	opts.Logger = cmp.Or(opts.Logger, slog.Default())
-	j := &Journal{nc: nc, js: js, opts: opts}
-	j.claims.instance = events.NewID()
-	if _, err := j.stream(ctx, logStream); err != nil {
-		return nil, err
-	}
-	return j, nil
+	return &Journal{handle: s.Handle(), store: s, nc: nc, opts: opts}, nil
 }
 
 // Conn returns the connection that the journal was opened on.
@@ -97,15 +81,3 @@ func (j *Journal) Logger() *slog.Logger { return j.opts.Logger }
 
 // PassedOver counts the messages that were not valid events, each time one was read.
 func (j *Journal) PassedOver() uint64 { return j.passedOver.Load() }
-
-// pause waits for d, unless ctx ends first.
-func pause(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
@@ -34,13 +35,13 @@ func TestAReplacedPayloadDoesNotCount(t *testing.T) {
 func TestAReplacedObjectIsMendedByTheNextPut(t *testing.T) {
 	t.Parallel()
 	j := brokertest.Start(t).Open(t)
-	name, err := j.Put(t.Context(), []byte("Ask first."))
+	name, err := store.Of(j).Put(t.Context(), []byte("Ask first."))
 	check(t, err)
 	replace(t, j, "Ask", "Act")
 	if data, err := j.Get(t.Context(), name); !errors.Is(err, jetstream.ErrObjectNotFound) {
 		t.Fatalf("got %q and %v", data, err)
 	}
-	_, err = j.Put(t.Context(), []byte("Ask first."))
+	_, err = store.Of(j).Put(t.Context(), []byte("Ask first."))
 	check(t, err)
 	data, err := j.Get(t.Context(), name)
 	check(t, err)

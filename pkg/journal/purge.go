@@ -2,13 +2,11 @@ package journal
 
 import (
 	"context"
-	"encoding/base64"
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -43,7 +41,7 @@ func (j *Journal) Purge(ctx context.Context, thread string, release func(events.
 	if err := j.purgeObjects(ctx, thread, live); err != nil {
 		return err
 	}
-	log, err := j.stream(ctx, logStream)
+	log, err := j.store.Stream(ctx, store.Log)
 	if err != nil {
 		return err
 	}
@@ -53,11 +51,7 @@ func (j *Journal) Purge(ctx context.Context, thread string, release func(events.
 // purgeObjects removes the thread's payloads, but for those of its next life,
 // which begins with the tombstone live[0].
 func (j *Journal) purgeObjects(ctx context.Context, thread string, live []Entry) error {
-	store, err := j.objects(ctx)
-	if err != nil {
-		return err
-	}
-	names, err := j.objectsOf(ctx, thread)
+	names, err := j.store.ObjectsUnder(ctx, events.Token(thread))
 	if err != nil || len(names) == 0 {
 		return err
 	}
@@ -70,34 +64,9 @@ func (j *Journal) purgeObjects(ctx context.Context, thread string, live []Entry)
 		if slices.ContainsFunc(needed, func(e Entry) bool { return e.from.ref == name }) {
 			continue
 		}
-		// One that is half deleted is still found, and finished.
-		info, err := store.GetInfo(ctx, name, jetstream.GetObjectInfoShowDeleted())
-		if err == nil && (info.Deleted || info.ModTime.Before(live[0].Time)) {
-			err = store.Delete(ctx, name)
-		}
-		if err != nil && !errors.Is(err, jetstream.ErrObjectNotFound) {
+		if err := j.store.RemoveObject(ctx, name, live[0].Time); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// objectsOf lists a thread's objects from the subjects of their records, which reads none of them.
-func (j *Journal) objectsOf(ctx context.Context, thread string) (names []string, err error) {
-	const records = "$O." + objectBucket + ".M."
-	stream, err := j.js.Stream(ctx, "OBJ_"+objectBucket)
-	if err != nil {
-		return nil, err
-	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(records+">"))
-	if err != nil {
-		return nil, err
-	}
-	for subject := range info.State.Subjects {
-		name, err := base64.URLEncoding.DecodeString(strings.TrimPrefix(subject, records))
-		if err == nil && strings.HasPrefix(string(name), events.Token(thread)+"/") {
-			names = append(names, string(name))
-		}
-	}
-	return names, nil
 }

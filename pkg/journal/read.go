@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -35,8 +36,8 @@ func (j *Journal) Read(ctx context.Context, thread string, after uint64) ([]Entr
 // Last returns the thread's last message. It has no Seq if the thread is
 // empty, and no Data if it is not an event.
 func (j *Journal) Last(ctx context.Context, thread string) (Entry, error) {
-	last, err := j.fromLeader(ctx, logStream.Name, query{Last: events.ThreadFilter(events.LogRoot, thread)})
-	if err != nil || last.seq == 0 {
+	last, err := j.store.FromLeader(ctx, store.Log.Name, store.Query{Last: events.ThreadFilter(events.LogRoot, thread)})
+	if err != nil || last.Seq == 0 {
 		return Entry{}, err
 	}
 	return j.decode(ctx, last)
@@ -44,8 +45,8 @@ func (j *Journal) Last(ctx context.Context, thread string) (Entry, error) {
 
 // readToEnd is readUpTo the thread's last message.
 func (j *Journal) readToEnd(ctx context.Context, thread string, after uint64, each func(Entry)) error {
-	last, err := j.fromLeader(ctx, logStream.Name, query{Last: events.ThreadFilter(events.LogRoot, thread)})
-	if err != nil || last.seq <= after {
+	last, err := j.store.FromLeader(ctx, store.Log.Name, store.Query{Last: events.ThreadFilter(events.LogRoot, thread)})
+	if err != nil || last.Seq <= after {
 		return err
 	}
 	head, err := j.decode(ctx, last)
@@ -62,7 +63,7 @@ func (j *Journal) readUpTo(ctx context.Context, thread string, after uint64, hea
 		return nil
 	}
 	filter := events.ThreadFilter(events.LogRoot, thread)
-	emit := func(r record) error {
+	emit := func(r store.Record) error {
 		e, err := j.decode(ctx, r)
 		if err == nil {
 			each(e)
@@ -70,18 +71,18 @@ func (j *Journal) readUpTo(ctx context.Context, thread string, after uint64, hea
 		return err
 	}
 
-	var chain []record
-	for oldest := head.from; ; oldest = chain[len(chain)-1] {
-		previous, linked := oldest.previous(filter)
-		if linked && previous <= after {
+	var chain []store.Record
+	for oldest := head.from.Record; ; oldest = chain[len(chain)-1] {
+		before, linked := previous(oldest, filter)
+		if linked && before <= after {
 			break
 		}
-		var found []record
+		var found []store.Record
 		if linked && len(chain) < maxHops {
-			found = j.direct(ctx, query{Seq: previous})
+			found = j.store.Direct(ctx, store.Query{Seq: before})
 		}
 		if len(found) == 0 {
-			if err := j.scan(ctx, filter, after, oldest.seq, emit); err != nil {
+			if err := j.scan(ctx, filter, after, oldest.Seq, emit); err != nil {
 				return err
 			}
 			break
@@ -99,24 +100,24 @@ func (j *Journal) readUpTo(ctx context.Context, thread string, after uint64, hea
 
 // scan passes on the messages that match filter and lie between after and
 // before, which must be the sequence of one that matches.
-func (j *Journal) scan(ctx context.Context, filter string, after, before uint64, emit func(record) error) error {
+func (j *Journal) scan(ctx context.Context, filter string, after, before uint64, emit func(store.Record) error) error {
 	for {
-		batch := j.direct(ctx, query{Seq: after + 1, Next: filter, Batch: batchSize, Bytes: batchBytes})
+		batch := j.store.Direct(ctx, store.Query{Seq: after + 1, Next: filter, Batch: batchSize, Bytes: batchBytes})
 		if len(batch) == 0 {
-			r, err := j.fromLeader(ctx, logStream.Name, query{Seq: after + 1, Next: filter})
-			if err != nil || r.seq == 0 {
+			r, err := j.store.FromLeader(ctx, store.Log.Name, store.Query{Seq: after + 1, Next: filter})
+			if err != nil || r.Seq == 0 {
 				return err
 			}
-			batch = []record{r}
+			batch = []store.Record{r}
 		}
 		for _, r := range batch {
-			if r.seq >= before {
+			if r.Seq >= before {
 				return nil
 			}
 			if err := emit(r); err != nil {
 				return err
 			}
-			after = r.seq
+			after = r.Seq
 		}
 	}
 }

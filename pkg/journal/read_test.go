@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -60,9 +61,9 @@ func TestPayloadsOfAnySize(t *testing.T) {
 	write(t, newFolder(writer).Thread("客厅"), texts...)
 	same(t, read(t, reader, "客厅", 0), texts...)
 
-	name, err := writer.Put(t.Context(), []byte("instructions"))
+	name, err := store.Of(writer).Put(t.Context(), []byte("instructions"))
 	check(t, err)
-	again, err := reader.Put(t.Context(), []byte("instructions"))
+	again, err := store.Of(reader).Put(t.Context(), []byte("instructions"))
 	check(t, err)
 	data, err := reader.Get(t.Context(), name)
 	check(t, err)
@@ -122,7 +123,7 @@ func TestOnlyTrustedDecisionsAreRead(t *testing.T) {
 	decide("copied", "another thread", func(*events.ApprovalDecided) {})
 	same(t, deciders(j))
 
-	bucket, err := j.Bucket(t.Context(), events.KeyBucket)
+	bucket, err := store.Of(j).Bucket(t.Context(), events.KeyBucket)
 	check(t, err)
 	for _, by := range []string{"listed", "tampered", "unsigned", "copied"} {
 		_, err := bucket.PutString(t.Context(), keys[by], "approval")
@@ -139,7 +140,7 @@ func TestLookup(t *testing.T) {
 	t.Parallel()
 	j := brokertest.Start(t).Open(t)
 	lookup := func(key string) string {
-		value, err := j.Lookup(t.Context(), "things", key)
+		value, err := store.Of(j).Lookup(t.Context(), "things", key)
 		check(t, err)
 		if value == nil {
 			return "none"
@@ -147,7 +148,7 @@ func TestLookup(t *testing.T) {
 		return string(value)
 	}
 	same(t, []string{lookup("a.1")}, "none")
-	bucket, err := j.Bucket(t.Context(), "things")
+	bucket, err := store.Of(j).Bucket(t.Context(), "things")
 	check(t, err)
 	for i, key := range []string{"a.1", "a.2", "a.1", "gone"} {
 		_, err := bucket.PutString(t.Context(), key, fmt.Sprint(i))

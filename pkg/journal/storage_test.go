@@ -6,13 +6,14 @@ import (
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/newest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
 func TestEveryStreamRefusesANewerFormat(t *testing.T) {
 	t.Parallel()
 	j := brokertest.Start(t).Open(t)
-	check(t, j.Provision(t.Context(), "things"))
+	check(t, store.Of(j).Provision(t.Context(), "things"))
 	js, tried := jetStream(t, j), 0
 	_, err := js.Publish(t.Context(), "$KV.things.key", []byte("value"))
 	check(t, err)
@@ -29,7 +30,7 @@ func TestEveryStreamRefusesANewerFormat(t *testing.T) {
 		stamp("2")
 		older, err := journal.Open(t.Context(), j.Conn(), journal.Options{})
 		if err == nil {
-			err = older.Provision(t.Context(), "things")
+			err = store.Of(older).Provision(t.Context(), "things")
 		}
 		if err == nil || !strings.Contains(err.Error(), name+": it is in format 2") {
 			t.Errorf("%s: got %v", name, err)
@@ -38,7 +39,7 @@ func TestEveryStreamRefusesANewerFormat(t *testing.T) {
 			if _, err := newest.Stream(t.Context(), older, bucket); err == nil {
 				t.Errorf("%s can still be listed", name)
 			}
-			if value, err := older.Lookup(t.Context(), bucket, "key"); err == nil {
+			if value, err := store.Of(older).Lookup(t.Context(), bucket, "key"); err == nil {
 				t.Errorf("%s still gives %q", name, value)
 			}
 		}

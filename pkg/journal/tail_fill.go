@@ -7,6 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -83,12 +84,12 @@ func (t *Tail) receive(ctx context.Context, m *nats.Msg) error {
 		t.reconnects, t.lossy = n, true
 	}
 	token, _, _ := strings.Cut(strings.TrimPrefix(m.Subject, events.LiveRoot+"."), ".")
-	f, r := t.threads[token], relayed(m)
+	f, r := t.threads[token], store.Relayed(m)
 	switch {
 	case f == nil: // no longer followed
-	case r.seq == 0:
+	case r.Seq == 0:
 		t.addText(f, m)
-	case r.seq >= f.last:
+	case r.Seq >= f.last:
 		if err := t.addStored(ctx, f, r); err != nil {
 			return err
 		}
@@ -98,7 +99,7 @@ func (t *Tail) receive(ctx context.Context, m *nats.Msg) error {
 			return err
 		}
 	}
-	t.whole = max(t.whole, r.seq)
+	t.whole = max(t.whole, r.Seq)
 	return nil
 }
 
@@ -112,8 +113,8 @@ func (t *Tail) addText(f *followed, m *nats.Msg) {
 	}
 }
 
-func (t *Tail) addStored(ctx context.Context, f *followed, r record) error {
-	if f.ahead = false; r.seq == f.last {
+func (t *Tail) addStored(ctx context.Context, f *followed, r store.Record) error {
+	if f.ahead = false; r.Seq == f.last {
 		return nil
 	}
 	head, err := t.journal.decode(ctx, r)
@@ -121,7 +122,7 @@ func (t *Tail) addStored(ctx context.Context, f *followed, r record) error {
 		return err
 	}
 	return t.journal.readUpTo(ctx, f.name, f.last, head, func(e Entry) {
-		t.lossy = t.lossy || e.Seq != r.seq // a gap here may be one in the others too
+		t.lossy = t.lossy || e.Seq != r.Seq // a gap here may be one in the others too
 		t.add(f, e)
 	})
 }

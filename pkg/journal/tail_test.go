@@ -110,7 +110,7 @@ func TestFollowersThatVanishLeaveNothingBehind(t *testing.T) {
 
 func TestATailOutlastsABrokerRestart(t *testing.T) {
 	t.Parallel()
-	site, restart := restartable(t)
+	site, restart := brokertest.Restartable(t)
 	j := site.Open(t)
 	tail := follow(t, j, 0, "t")
 	restart(func() {})
@@ -119,7 +119,7 @@ func TestATailOutlastsABrokerRestart(t *testing.T) {
 	same(t, take(t, tail, 1), "while it was away")
 
 	// Streamed text is not in the log, so it shows that the subscription is back.
-	reconnected(t, j)
+	brokertest.Reconnected(t, j)
 	j.Stream("test", events.Event{Thread: "t", Data: &events.ModelStreamed{Text: "Do"}})
 	same(t, take(t, tail, 1), "tendon.model.streamed")
 }

@@ -15,12 +15,17 @@ import (
 
 	"github.com/tendonhq/tendon/internal/conditional"
 	"github.com/tendonhq/tendon/internal/election"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/traceid"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
-// appendPatience is how long an append keeps trying while the broker is away.
-const appendPatience = 30 * time.Second
+const (
+	// ackTimeout is how long one attempt to append waits for its answer.
+	ackTimeout = 2500 * time.Millisecond
+	// appendPatience is how long an append keeps trying while the broker is away.
+	appendPatience = 30 * time.Second
+)
 
 // A State is what a thread's events add up to, for one reader.
 type State interface {
@@ -44,7 +49,7 @@ type Thread[S State] struct {
 func (t *Thread[S]) Include(ctx context.Context, e Entry) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err := t.folder.journal.readUpTo(ctx, t.name, t.last, e, t.apply); err != nil || !e.from.late {
+	if err := t.folder.journal.readUpTo(ctx, t.name, t.last, e, t.apply); err != nil || !e.from.Late {
 		return err
 	}
 	return t.folder.journal.readToEnd(ctx, t.name, t.last, t.apply)
@@ -90,7 +95,7 @@ func (t *Thread[S]) Append(ctx context.Context, decide func(S) events.Event) (En
 			}
 			return written, nil
 		case errors.Is(err, errRefused), ctx.Err() != nil:
-			return Entry{}, fmt.Errorf("append %s: %w", e.Data.Type(), asFull(err))
+			return Entry{}, fmt.Errorf("append %s: %w", e.Data.Type(), store.AsFull(err))
 		case !conditional.Lost(err):
 			doubtful = append(doubtful, e.ID)
 		}
@@ -116,7 +121,7 @@ func (t *Thread[S]) Append(ctx context.Context, decide func(S) events.Event) (En
 		if giveUp.IsZero() {
 			giveUp = time.Now().Add(appendPatience)
 		}
-		if time.Now().After(giveUp) || pause(ctx, delay) != nil {
+		if time.Now().After(giveUp) || store.Pause(ctx, delay) != nil {
 			return Entry{}, fmt.Errorf("append %s: %w", e.Data.Type(), errors.Join(err, readErr, ctx.Err()))
 		}
 		delay = min(2*delay, 250*time.Millisecond)
@@ -142,9 +147,9 @@ func (t *Thread[S]) publish(ctx context.Context, e events.Event) (Entry, error) 
 	if err != nil {
 		return Entry{}, fmt.Errorf("%w: %w", errRefused, err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout/2)
+	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
 	defer cancel()
-	ack, err := j.js.PublishMsg(ctx, msg,
+	ack, err := j.store.JetStream().PublishMsg(ctx, msg,
 		jetstream.WithExpectLastSequenceForSubject(t.last, events.ThreadFilter(events.LogRoot, t.name)),
 		jetstream.WithRetryAttempts(0))
 	if err != nil {
@@ -154,7 +159,7 @@ func (t *Thread[S]) publish(ctx context.Context, e events.Event) (Entry, error) 
 		}
 		return Entry{}, err
 	}
-	return Entry{Event: e, Seq: ack.Sequence, from: record{seq: ack.Sequence, size: size}}, nil
+	return Entry{Event: e, Seq: ack.Sequence, from: origin{size: size}}, nil
 }
 
 func (t *Thread[S]) apply(e Entry) {

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/internal/tooltest/shelf"
 	"github.com/tendonhq/tendon/pkg/events"
-	"github.com/tendonhq/tendon/pkg/journal"
 )
 
 const denySecrets = `rules: [{action: deny, path: "secrets/**"}]`
@@ -161,7 +161,7 @@ func TestRequestRepeatedInTheLogRunsOnce(t *testing.T) {
 func TestPlanTooLargeToShowEndsTheCall(t *testing.T) {
 	t.Parallel()
 	s := shelf.Start(t, "")
-	s.Put("a", strings.Repeat("x", journal.MaxPayload))
+	s.Put("a", strings.Repeat("x", store.MaxObject))
 	s.Delete("a").Ended(t, events.Error, "too large")
 	s.Deleted()
 }

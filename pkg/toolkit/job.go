@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/calls"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/gate"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -49,7 +50,7 @@ func (j *job) advance(ctx context.Context) error {
 		j.summary = c.Begun.Summary
 	}
 	if c.Started != nil {
-		if j.journal.Held(ctx, c.Started.Attempt) {
+		if store.Of(j.journal).Held(ctx, c.Started.Attempt) {
 			return journal.ErrLater
 		}
 		// The claimant may have finished while it was being asked.

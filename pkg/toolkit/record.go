@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tendonhq/tendon/internal/room"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -68,7 +69,7 @@ func (j *job) isCancelled() (cancelled bool) {
 
 // claim wins the sole right to cause the plan's effect, or fails.
 func (j *job) claim(ctx context.Context, plan *Plan) error {
-	attempt, release, err := j.journal.Hold()
+	attempt, release, err := store.Of(j.journal).Hold()
 	if err != nil {
 		return err
 	}

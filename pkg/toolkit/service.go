@@ -28,6 +28,7 @@ import (
 	"github.com/nats-io/nats.go/micro"
 
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/gate"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -155,7 +156,7 @@ func (s Service) publish(ctx context.Context, j *journal.Journal) error {
 	if err != nil {
 		return err
 	}
-	bucket, err := j.Bucket(ctx, events.CatalogBucket)
+	bucket, err := store.Of(j).Bucket(ctx, events.CatalogBucket)
 	if err == nil {
 		_, err = bucket.Put(ctx, events.Token(s.Name), value)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/inquiry"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
@@ -70,10 +71,10 @@ func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, ready func
 		return j.ConsumeInbox(ctx, ready, s.admit)
 	}, func(ctx context.Context, ready func()) error {
 		ready() // a timer that is due waits in its stream
-		return j.ConsumeTimers(ctx, serviceName, s.wake)
+		return store.Of(j).ConsumeTimers(ctx, serviceName, s.wake)
 	}, func(ctx context.Context, ready func()) error {
 		ready()
-		return j.ConsumeTimers(ctx, untakenTimers, s.lookAfter)
+		return store.Of(j).ConsumeTimers(ctx, untakenTimers, s.lookAfter)
 	}, inquiry.Context.Loop(j.Conn(), inquiry.Agent, s.sent), s.retain, s.keepSchedules)
 }
 
@@ -152,7 +153,7 @@ func (s *service) advance(ctx context.Context, t *thread) (err error) {
 		case step.Admit != nil:
 			err = s.admitTo(ctx, t, *step.Admit)
 		case step.Alarm != nil && time.Now().Before(step.Alarm.At):
-			return s.journal.Wake(ctx, serviceName, step.Alarm.Event.Thread, step.Alarm.At)
+			return store.Of(s.journal).Wake(ctx, serviceName, step.Alarm.Event.Thread, step.Alarm.At)
 		case step.Alarm != nil:
 			err = ring(ctx, t, step.Alarm)
 		default:

@@ -8,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/tendonhq/tendon/internal/room"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
@@ -23,7 +24,7 @@ type asking struct {
 
 // ask claims the model call that is due, makes it and records how it went.
 func (s *service) ask(ctx context.Context, t *thread, ask *decide.Ask) error {
-	if ask.Claim != "" && s.journal.Held(ctx, ask.Claim) {
+	if ask.Claim != "" && store.Of(s.journal).Held(ctx, ask.Claim) {
 		return journal.ErrLater // this event may be the only one left to wake the thread
 	}
 	// record appends data, if the call still stands under the given claim.
@@ -61,7 +62,7 @@ func (s *service) ask(ctx context.Context, t *thread, ask *decide.Ask) error {
 		}
 	}
 
-	attempt, release, err := s.journal.Hold()
+	attempt, release, err := store.Of(s.journal).Hold()
 	if err != nil {
 		return err
 	}

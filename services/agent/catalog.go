@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent/internal/own"
@@ -37,7 +38,7 @@ type listing struct {
 // watch returns once the catalog is current, and keeps it so until stop is called.
 func (c *catalog) watch(ctx context.Context, j *journal.Journal) (stop func(), err error) {
 	c.executors, c.toolsets = map[string]listing{}, map[string]*toolset{}
-	bucket, err := j.Bucket(ctx, events.CatalogBucket)
+	bucket, err := store.Of(j).Bucket(ctx, events.CatalogBucket)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
 )
@@ -32,7 +33,7 @@ func (s *service) watchOverCheck(ctx context.Context, t *thread, c calls.Call, t
 		since = c.Decided.At
 	}
 	if due := since.Add(timeout); time.Now().Before(due) && !presence.Absent(ctx, s.journal.Conn(), c.Request.Executor) {
-		return s.journal.Wake(ctx, untakenTimers, c.Request.Thread, due)
+		return store.Of(s.journal).Wake(ctx, untakenTimers, c.Request.Thread, due)
 	}
 	_, err := t.Append(ctx, func(state *decide.State) events.Event {
 		if !stillUntaken(state, c) {

@@ -10,6 +10,7 @@ import (
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/newest"
 	"github.com/tendonhq/tendon/internal/runindex"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
 )
@@ -68,7 +69,7 @@ func (s *service) dropApproval(ctx context.Context, bucket, thread, id string) e
 	if events.CheckName("approval", id) != nil {
 		return nil //nolint:nilerr // such an id is in no bucket
 	}
-	value, err := s.journal.Lookup(ctx, bucket, events.Token(id))
+	value, err := store.Of(s.journal).Lookup(ctx, bucket, events.Token(id))
 	var record struct{ Thread string }
 	_ = json.Unmarshal(value, &record) // what is not a record names no thread
 	if record.Thread != thread {

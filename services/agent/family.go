@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -31,7 +32,7 @@ func (s *service) tellChild(ctx context.Context, parent *thread, call string) er
 		return err
 	}
 	if timeout := asked.Parent.Timeout; timeout > 0 {
-		if err := s.journal.Wake(ctx, serviceName, child.Request.Thread, time.Now().Add(seconds(timeout))); err != nil {
+		if err := store.Of(s.journal).Wake(ctx, serviceName, child.Request.Thread, time.Now().Add(seconds(timeout))); err != nil {
 			return err
 		}
 	}
@@ -93,7 +94,7 @@ func (s *service) timeUp(ctx context.Context, t *thread) error {
 	asked, _ := task.Data.(*events.RunRequested)
 	timeout := seconds(asked.Parent.Timeout)
 	if deadline := cmp.Or(since, time.Now()).Add(timeout); time.Now().Before(deadline) {
-		return s.journal.Wake(ctx, serviceName, task.Thread, deadline)
+		return store.Of(s.journal).Wake(ctx, serviceName, task.Thread, deadline)
 	}
 	return s.admit(ctx, task.Reply(&events.CancelRequested{Reason: "it took longer than " + timeout.String(), Resource: asked.Resource}))
 }

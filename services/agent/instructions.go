@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
@@ -55,7 +56,7 @@ func (s *service) instructions(ctx context.Context, ask *decide.Ask, agent confi
 		}
 	}
 	text = strings.Join(parts, "\n\n")
-	if name, err = s.journal.Put(ctx, []byte(text)); err == nil {
+	if name, err = store.Of(s.journal).Put(ctx, []byte(text)); err == nil {
 		s.prompts.put(name, text)
 	}
 	return name, text, err

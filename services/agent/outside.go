@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -59,7 +60,7 @@ func (c *catalog) missing(ctx context.Context, l listing) bool {
 func (c *catalog) markMissed(ctx context.Context, l listing) {
 	l.Missed = true
 	value, _ := json.Marshal(l.Catalog)
-	if bucket, err := c.journal.Bucket(ctx, events.CatalogBucket); err == nil {
+	if bucket, err := store.Of(c.journal).Bucket(ctx, events.CatalogBucket); err == nil {
 		_, _ = bucket.Update(ctx, events.Token(l.Executor), value, l.revision)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tendonhq/tendon/internal/agenttest"
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/scripted"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -40,7 +41,7 @@ func TestCancelDuringAModelCall(t *testing.T) {
 	}
 	p.Reaches(run, client.Cancelled)
 	claim := tooltest.Logged[*events.ModelRequested](t, p.Journal, "t")[0]
-	brokertest.Until(t, "the call is given up", func() bool { return !p.Journal.Held(t.Context(), claim.Attempt) })
+	brokertest.Until(t, "the call is given up", func() bool { return !store.Of(p.Journal).Held(t.Context(), claim.Attempt) })
 	p.Completes(p.Say("t", "next"))
 	if got := heard(p); got != "user: think\nuser: next" {
 		t.Errorf("the model heard:\n%s", got)

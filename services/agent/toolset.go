@@ -11,6 +11,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/handoff"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -145,7 +146,7 @@ func (t *toolset) stored(ctx context.Context, j *journal.Journal) (string, error
 	if err != nil {
 		return "", err
 	}
-	name, err := j.Put(ctx, data)
+	name, err := store.Of(j).Put(ctx, data)
 	if err == nil {
 		t.object.Store(&name)
 	}

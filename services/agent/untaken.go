@@ -9,6 +9,7 @@ import (
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/handoff"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
 )
@@ -46,11 +47,11 @@ func (s *service) watchOver(ctx context.Context, t *thread) error {
 		var err error
 		switch now := time.Now(); {
 		case now.Before(due):
-			err = s.journal.Wake(ctx, untakenTimers, c.Request.Thread, due)
+			err = store.Of(s.journal).Wake(ctx, untakenTimers, c.Request.Thread, due)
 		case presence.Absent(ctx, s.journal.Conn(), c.Request.Executor):
 			err = giveUp(ctx, t, c, wait)
 		default:
-			err = s.journal.Wake(ctx, untakenTimers, c.Request.Thread, now.Add(wait))
+			err = store.Of(s.journal).Wake(ctx, untakenTimers, c.Request.Thread, now.Add(wait))
 		}
 		if err != nil {
 			return err

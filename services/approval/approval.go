@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -38,7 +39,7 @@ func Run(ctx context.Context, j *journal.Journal, key nkeys.KeyPair, ready func(
 	}
 	return presence.Run(ctx, ready, s.takeDecisions, s.mirrorLog, func(ctx context.Context, ready func()) error {
 		ready() // a timer that is due waits in its stream
-		return j.ConsumeTimers(ctx, serviceName, s.expire)
+		return store.Of(j).ConsumeTimers(ctx, serviceName, s.expire)
 	})
 }
 
@@ -47,10 +48,10 @@ func (s *service) publishKey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if known, err := s.journal.Lookup(ctx, events.KeyBucket, public); known != nil || err != nil {
+	if known, err := store.Of(s.journal).Lookup(ctx, events.KeyBucket, public); known != nil || err != nil {
 		return err
 	}
-	keys, err := s.journal.Bucket(ctx, events.KeyBucket)
+	keys, err := store.Of(s.journal).Bucket(ctx, events.KeyBucket)
 	if err == nil {
 		_, err = keys.PutString(ctx, public, serviceName)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/calls"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -30,7 +31,7 @@ func (s *service) expire(ctx context.Context, name string) error {
 			_, err = s.append(ctx, thread, expirer, events.Decision{ID: c.Suspended.ID, Verdict: events.Expire})
 		} else {
 			// The broker's clock may be ahead of this one.
-			err = s.journal.Wake(ctx, serviceName, name, c.Suspended.Expires)
+			err = store.Of(s.journal).Wake(ctx, serviceName, name, c.Suspended.Expires)
 		}
 		if err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/clip"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -86,7 +87,7 @@ func (s *service) announce(ctx context.Context, thread *journal.Thread[*docket],
 		return err
 	}
 	if !approval.Expires.IsZero() {
-		if err := s.journal.Wake(ctx, serviceName, approval.Thread, approval.Expires); err != nil {
+		if err := store.Of(s.journal).Wake(ctx, serviceName, approval.Thread, approval.Expires); err != nil {
 			return err
 		}
 	}
@@ -120,7 +121,7 @@ func (s *service) store(ctx context.Context, a events.Approval) (stored bool, er
 	if err != nil {
 		return false, err
 	}
-	pending, err := s.journal.Bucket(ctx, events.ApprovalBucket)
+	pending, err := store.Of(s.journal).Bucket(ctx, events.ApprovalBucket)
 	if err != nil {
 		return false, err
 	}
@@ -154,7 +155,7 @@ func (s *service) settle(ctx context.Context, thread, id string) error {
 		return err
 	}
 	folded.View(func(d *docket) { record = d.outcome(record) })
-	settled, err := s.journal.Bucket(ctx, calls.SettledBucket)
+	settled, err := store.Of(s.journal).Bucket(ctx, calls.SettledBucket)
 	if err != nil {
 		return err
 	}
@@ -162,14 +163,14 @@ func (s *service) settle(ctx context.Context, thread, id string) error {
 	if _, err := settled.Create(ctx, events.Token(id), value); err != nil && !errors.Is(err, jetstream.ErrKeyExists) {
 		return err
 	}
-	return s.journal.Remove(ctx, events.ApprovalBucket, events.Token(id))
+	return store.Of(s.journal).Remove(ctx, events.ApprovalBucket, events.Token(id))
 }
 
 func (s *service) record(ctx context.Context, bucket, id string) ([]byte, error) {
 	if events.CheckName("approval", id) != nil {
 		return nil, nil //nolint:nilerr // such an id is in no bucket
 	}
-	return s.journal.Lookup(ctx, bucket, events.Token(id))
+	return store.Of(s.journal).Lookup(ctx, bucket, events.Token(id))
 }
 
 // threadIn returns the thread that a bucket has for an approval, or "".

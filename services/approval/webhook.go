@@ -12,6 +12,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/outbound"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/traceid"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -45,7 +46,7 @@ func Notify(ctx context.Context, j *journal.Journal, to config.Webhook, ready fu
 	defer w.endpoint.Close()
 	return presence.Run(ctx, ready, w.consume, func(ctx context.Context, ready func()) error {
 		ready()
-		return j.ConsumeTimers(ctx, webhookName, w.attempt)
+		return store.Of(j).ConsumeTimers(ctx, webhookName, w.attempt)
 	})
 }
 
@@ -71,12 +72,12 @@ func (w *webhook) attempt(ctx context.Context, id string) error {
 	}
 	pause := outbound.Delay(err, min(max(time.Since(notice.Time), time.Second), longestPause))
 	w.journal.Logger().Warn("the webhook did not take an approval", "approval", id, "reason", err, "retry_in", pause.Round(time.Second).String(), traceid.Attr(notice))
-	return w.journal.Wake(ctx, webhookName, id, time.Now().Add(pause))
+	return store.Of(w.journal).Wake(ctx, webhookName, id, time.Now().Add(pause))
 }
 
 // notice returns the same event each time, and none once the approval no longer waits.
 func (w *webhook) notice(ctx context.Context, id string) (notice events.Event, err error) {
-	record, err := w.journal.Lookup(ctx, events.ApprovalBucket, events.Token(id))
+	record, err := store.Of(w.journal).Lookup(ctx, events.ApprovalBucket, events.Token(id))
 	var a events.Approval
 	if err != nil || json.Unmarshal(record, &a) != nil {
 		return notice, err

@@ -18,6 +18,7 @@ import (
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/broker/devicebroker"
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -94,7 +95,7 @@ func awaitDevice(t *testing.T, j *journal.Journal, name string, holds func(event
 
 // told returns the events of the devices' stream.
 func (h *home) told() (all []events.DeviceEvent) {
-	stream, err := h.Journal.Devices(h.t.Context())
+	stream, err := store.Of(h.Journal).Devices(h.t.Context())
 	must(h.t, err)
 	for seq := uint64(1); ; seq++ {
 		m, err := stream.GetMsg(h.t.Context(), seq)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/workspace/internal/changeset"
@@ -17,7 +18,7 @@ import (
 func (w *desk) claimedByTheDead(tool string, args any, changes []events.Change, meanwhile func()) reply {
 	w.Service.Stop()
 	request := w.Request(w.executor, w.thread, tool, args)
-	attempt, release, err := w.Journal.Hold()
+	attempt, release, err := store.Of(w.Journal).Hold()
 	w.must(err)
 	release()
 	w.Append(request.Reply(&events.ToolStarted{

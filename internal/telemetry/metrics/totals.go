@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/conditional"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -30,7 +31,7 @@ type totals struct {
 
 // catchUp returns counters only once they are stored, so no later scrape gives less.
 func catchUp(ctx context.Context, j *journal.Journal, js jetstream.JetStream) (counters samples, left uint64, err error) {
-	kv, err := j.Bucket(ctx, bucket)
+	kv, err := store.Of(j).Bucket(ctx, bucket)
 	if err != nil {
 		return nil, 0, err
 	}

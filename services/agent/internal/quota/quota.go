@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/conditional"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -65,7 +66,7 @@ func Spend(ctx context.Context, j *journal.Journal, resource string, tokens int)
 
 // Exhausted returns when a resource will again have used less than most, or zero if it has now.
 func Exhausted(ctx context.Context, j *journal.Journal, resource string, most int) (time.Time, error) {
-	value, err := j.Lookup(ctx, bucket, events.Token(resource))
+	value, err := store.Of(j).Lookup(ctx, bucket, events.Token(resource))
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -89,7 +90,7 @@ func decode(value []byte) (r *record, err error) {
 }
 
 func update(ctx context.Context, j *journal.Journal, resource string, change func(*record) (changed bool, err error)) error {
-	kv, err := j.Bucket(ctx, bucket)
+	kv, err := store.Of(j).Bucket(ctx, bucket)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/device-gateway/internal/house"
@@ -60,7 +61,7 @@ func Publish(ctx context.Context, j *journal.Journal, h *house.House, triggers m
 
 // try becomes the teller unless another lives, and stays it while it can.
 func (t *teller) try(ctx context.Context, h *house.House) (err error) {
-	if t.kv, err = t.journal.Bucket(ctx, bucket); err != nil {
+	if t.kv, err = store.Of(t.journal).Bucket(ctx, bucket); err != nil {
 		return err
 	}
 	var revision uint64
@@ -68,12 +69,12 @@ func (t *teller) try(ctx context.Context, h *house.House) (err error) {
 	case errors.Is(err, jetstream.ErrKeyNotFound):
 	case err != nil:
 		return err
-	case t.journal.Held(ctx, string(current.Value())):
+	case store.Of(t.journal).Held(ctx, string(current.Value())):
 		return nil
 	default:
 		revision = current.Revision()
 	}
-	attempt, release, err := t.journal.Hold()
+	attempt, release, err := store.Of(t.journal).Hold()
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func (t *teller) try(ctx context.Context, h *house.House) (err error) {
 
 // recall reads what was last told of each device.
 func (t *teller) recall(ctx context.Context) error {
-	stream, err := t.journal.Devices(ctx)
+	stream, err := store.Of(t.journal).Devices(ctx)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/newest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -112,7 +113,7 @@ func (c *call) tooLate(id string, unknown error) error {
 		return unknown
 	}
 	var s calls.Settled
-	value, err := c.journal.Lookup(c.ctx, calls.SettledBucket, events.Token(id))
+	value, err := store.Of(c.journal).Lookup(c.ctx, calls.SettledBucket, events.Token(id))
 	approves, failed := c.approver()
 	switch {
 	case err != nil, failed != nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -62,7 +63,7 @@ func (s *Server) Watch(ctx context.Context, ready func()) error {
 		}
 		defer func() { _ = sub.Unsubscribe() }()
 	}
-	pending, err := s.journal.Bucket(ctx, events.ApprovalBucket)
+	pending, err := store.Of(s.journal).Bucket(ctx, events.ApprovalBucket)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package journal
+package store
 
 import (
 	"context"
@@ -11,8 +11,8 @@ import (
 
 // Devices returns the stream of [events.DeviceEvent], creating it if need be.
 // Unlike the log it forgets: it keeps a week, and at most 256 MiB.
-func (j *Journal) Devices(ctx context.Context) (jetstream.Stream, error) {
-	return j.stream(ctx, jetstream.StreamConfig{
+func (s *Store) Devices(ctx context.Context) (jetstream.Stream, error) {
+	return s.Stream(ctx, jetstream.StreamConfig{
 		Name:        "TENDON_DEVICES",
 		Description: "What happened to devices lately",
 		Subjects:    []string{events.DeviceRoot + ".>"},

@@ -1,4 +1,4 @@
-package journal
+package store
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/election"
-	"github.com/tendonhq/tendon/internal/traceid"
 )
 
 const (
@@ -26,10 +25,10 @@ const (
 // A pool runs a consumer's handlers. It fetches only for free slots, and tells
 // the broker that each message it holds is in progress.
 type pool struct {
-	handle  func(context.Context, record) error
+	handle  func(context.Context, Record) error
 	log     *slog.Logger
 	slots   chan struct{} // one token for each slot in use
-	inOrder bool
+	queues  func(subject string) []string
 	turns   turns
 	done    chan struct{}
 	working sync.WaitGroup
@@ -38,9 +37,9 @@ type pool struct {
 	held map[uint64]jetstream.Msg
 }
 
-func newPool(slots int, inOrder bool, log *slog.Logger, handle func(context.Context, record) error) *pool {
+func newPool(slots int, queues func(string) []string, log *slog.Logger, handle func(context.Context, Record) error) *pool {
 	p := &pool{
-		handle: handle, log: log, inOrder: inOrder,
+		handle: handle, log: log, queues: queues,
 		slots: make(chan struct{}, slots), done: make(chan struct{}), held: map[uint64]jetstream.Msg{},
 	}
 	go p.reportProgress()
@@ -90,16 +89,16 @@ func (p *pool) start(ctx context.Context, msg jetstream.Msg) {
 	}
 
 	var mine turn
-	if p.inOrder {
-		mine = p.turns.take(inboxQueues(msg.Subject()))
+	if p.queues != nil {
+		mine = p.turns.take(p.queues(msg.Subject()))
 	}
 	p.slots <- struct{}{}
 	p.working.Go(func() {
 		mine.wait()
 		defer p.turns.end(mine)
-		err := p.handle(ctx, record{
-			subject: msg.Subject(), header: msg.Headers(), body: msg.Data(), seq: seq,
-			late: meta.NumDelivered > 1 || time.Since(meta.Timestamp) > lateAfter,
+		err := p.handle(ctx, Record{
+			Subject: msg.Subject(), Header: msg.Headers(), Body: msg.Data(), Seq: seq,
+			Late: meta.NumDelivered > 1 || time.Since(meta.Timestamp) > lateAfter,
 		})
 		p.settle(ctx, msg, meta, err)
 		<-p.slots
@@ -121,8 +120,8 @@ func (p *pool) settle(ctx context.Context, msg jetstream.Msg, meta *jetstream.Ms
 		_ = msg.NakWithDelay(retryAfter)
 	default:
 		var about slog.Attr
-		if failed, ok := errors.AsType[*handlerError](err); ok {
-			about = traceid.Attr(failed.event)
+		if failed, ok := errors.AsType[*Failure](err); ok {
+			about = failed.About
 		}
 		p.log.Error("will try again", "subject", msg.Subject(), "error", err, about)
 		tries := min(meta.NumDelivered, 10)

@@ -29,7 +29,7 @@ func TestASlowRequestHoldsUpOnlyItsResourceAndItsThread(t *testing.T) {
 			return nil
 		})
 	})
-	same(t, []string{receive(t, taken)}, "free")
+	same(t, []string{brokertest.Receive(t, taken)}, "free")
 	close(release)
-	same(t, []string{receive(t, taken)}, "slow")
+	same(t, []string{brokertest.Receive(t, taken)}, "slow")
 }

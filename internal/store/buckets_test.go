@@ -1,4 +1,4 @@
-package journal_test
+package store_test
 
 import (
 	"errors"
@@ -10,47 +10,49 @@ import (
 
 	"github.com/tendonhq/tendon/internal/broker"
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func TestARemovedKeyStaysAwayAfterACrash(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	open := func(dir string) *journal.Journal {
 		b, err := broker.Start(broker.Options{Dir: dir})
-		check(err)
+		check(t, err)
 		t.Cleanup(b.Close)
 		return brokertest.Site{URL: b.URL(), Replicas: 1}.Open(t)
 	}
 	live, crashed := t.TempDir(), t.TempDir()
 	j := open(live)
-	kv, err := j.Bucket(ctx, "b")
-	check(err)
+	kv, err := store.Of(j).Bucket(ctx, "b")
+	check(t, err)
 	for _, key := range []string{"before", "gone", "after"} {
 		_, err := kv.PutString(ctx, key, "v")
-		check(err)
+		check(t, err)
 	}
-	check(j.Remove(ctx, "b", "gone"))
+	check(t, store.Of(j).Remove(ctx, "b", "gone"))
 	js, err := jetstream.New(j.Conn())
-	check(err)
+	check(t, err)
 	stream, err := js.Stream(ctx, "KV_b")
-	check(err)
+	check(t, err)
 	brokertest.Until(t, "the marker has expired", func() bool {
 		_, err := stream.GetLastMsgForSubject(ctx, "$KV.b.gone")
 		return errors.Is(err, jetstream.ErrMsgNotFound)
 	})
 
 	// The files of a broker that still runs are what a crash would leave.
-	check(os.CopyFS(filepath.Join(crashed, "jetstream"), os.DirFS(filepath.Join(live, "jetstream"))))
+	check(t, os.CopyFS(filepath.Join(crashed, "jetstream"), os.DirFS(filepath.Join(live, "jetstream"))))
 	j = open(crashed)
 	for key, want := range map[string]string{"before": "v", "gone": "", "after": "v"} {
-		if got, err := j.Lookup(ctx, "b", key); string(got) != want || err != nil {
+		if got, err := store.Of(j).Lookup(ctx, "b", key); string(got) != want || err != nil {
 			t.Errorf("%s is %q (%v), want %q", key, got, err, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package journal
+package store
 
 import (
 	"context"
@@ -10,39 +10,39 @@ import (
 )
 
 // Provision creates Tendon's streams and the given buckets, so that no service
-// needs the right to, and raises each to [Options.Replicas]. It never lowers
+// needs the right to, and raises each to the store's replicas. It never lowers
 // that count, and may be run again at any time.
-func (j *Journal) Provision(ctx context.Context, buckets ...string) error {
-	devices, err := j.Devices(ctx)
+func (s *Store) Provision(ctx context.Context, buckets ...string) error {
+	devices, err := s.Devices(ctx)
 	if err != nil {
 		return err
 	}
-	if _, err := j.objects(ctx); err != nil {
+	if _, err := s.objects(ctx); err != nil {
 		return err
 	}
 	names := []string{devices.CachedInfo().Config.Name, "OBJ_" + objectBucket}
-	for _, cfg := range []jetstream.StreamConfig{logStream, inboxStream, timerStream} {
-		if _, err := j.stream(ctx, cfg); err != nil {
+	for _, cfg := range []jetstream.StreamConfig{Log, Inbox, timerStream} {
+		if _, err := s.Stream(ctx, cfg); err != nil {
 			return err
 		}
 		names = append(names, cfg.Name)
 	}
 	for _, bucket := range buckets {
-		if _, err := j.Bucket(ctx, bucket); err != nil {
+		if _, err := s.Bucket(ctx, bucket); err != nil {
 			return err
 		}
 		names = append(names, "KV_"+bucket)
 	}
 	for _, name := range names {
-		if err := j.reconfigure(ctx, name); err != nil {
+		if err := s.reconfigure(ctx, name); err != nil {
 			return fmt.Errorf("configure stream %s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func (j *Journal) reconfigure(ctx context.Context, name string) error {
-	stream, err := j.js.Stream(ctx, name)
+func (s *Store) reconfigure(ctx context.Context, name string) error {
+	stream, err := s.js.Stream(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -52,9 +52,9 @@ func (j *Journal) reconfigure(ctx context.Context, name string) error {
 	if erasable {
 		cfg.AllowRollup, cfg.SubjectDeleteMarkerTTL = false, 0
 	}
-	if erasable || cfg.Replicas < j.opts.Replicas {
-		cfg.Replicas = max(cfg.Replicas, j.opts.Replicas)
-		_, err = j.js.UpdateStream(ctx, cfg)
+	if erasable || cfg.Replicas < s.replicas {
+		cfg.Replicas = max(cfg.Replicas, s.replicas)
+		_, err = s.js.UpdateStream(ctx, cfg)
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package journal
+package store
 
 import (
 	"context"
@@ -29,14 +29,14 @@ type claims struct {
 }
 
 // Hold returns a new attempt id, to put in an event that claims some work.
-// [Journal.Held] is true of it, in every process, until release is called or
+// [Store.Held] is true of it, in every process, until release is called or
 // this process dies.
-func (j *Journal) Hold() (attempt string, release func(), err error) {
-	c := &j.claims
+func (s *Store) Hold() (attempt string, release func(), err error) {
+	c := &s.claims
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.answering {
-		_, err := j.nc.Subscribe(aliveRoot+c.instance, func(m *nats.Msg) {
+		_, err := s.nc.Subscribe(aliveRoot+c.instance, func(m *nats.Msg) {
 			answer := "no"
 			if _, ok := c.held.Load(string(m.Data)); ok {
 				answer = "yes"
@@ -55,26 +55,26 @@ func (j *Journal) Hold() (attempt string, release func(), err error) {
 
 // Held reports whether the instance that made an attempt is still working on
 // it. When in doubt, such as when this process is cut off, it says yes.
-func (j *Journal) Held(ctx context.Context, attempt string) bool {
+func (s *Store) Held(ctx context.Context, attempt string) bool {
 	instance, _, _ := strings.Cut(attempt, ".")
-	if instance == j.claims.instance {
-		_, ok := j.claims.held.Load(attempt)
+	if instance == s.claims.instance {
+		_, ok := s.claims.held.Load(attempt)
 		return ok
 	}
 	if instance == "" {
 		return false
 	}
-	reconnects := j.nc.Stats().Reconnects
+	reconnects := s.nc.Stats().Reconnects
 	for deadline := time.Now().Add(silenceIsDeath); time.Now().Before(deadline); {
 		asking, cancel := context.WithTimeout(ctx, silenceIsDeath)
-		reply, err := j.nc.RequestWithContext(asking, aliveRoot+events.Token(instance), []byte(attempt))
+		reply, err := s.nc.RequestWithContext(asking, aliveRoot+events.Token(instance), []byte(attempt))
 		cancel()
 		if err == nil {
 			return string(reply.Data) == "yes"
 		}
-		if pause(ctx, silenceIsDeath/10) != nil {
+		if Pause(ctx, silenceIsDeath/10) != nil {
 			return true
 		}
 	}
-	return j.nc.FlushTimeout(silenceIsDeath) != nil || j.nc.Stats().Reconnects != reconnects
+	return s.nc.FlushTimeout(silenceIsDeath) != nil || s.nc.Stats().Reconnects != reconnects
 }

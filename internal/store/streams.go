@@ -1,11 +1,10 @@
-package journal
+package store
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -19,7 +18,8 @@ const (
 )
 
 var (
-	logStream = jetstream.StreamConfig{
+	// Log is the stream of every fact.
+	Log = jetstream.StreamConfig{
 		Name:        "TENDON",
 		Description: "Every fact about every thread",
 		Subjects:    []string{events.LogRoot + ".>"},
@@ -27,8 +27,8 @@ var (
 		AllowDirect: true,
 		RePublish:   &jetstream.RePublish{Source: events.LogRoot + ".>", Destination: events.LiveRoot + ".>"},
 	}
-	// The inbox is a queue, so a request is stored once: in the log, when it gets there.
-	inboxStream = jetstream.StreamConfig{
+	// Inbox is a queue, so a request is stored once: in the log, when it gets there.
+	Inbox = jetstream.StreamConfig{
 		Name:        "TENDON_INBOX",
 		Description: "Requests that are not yet in the log",
 		Subjects:    []string{events.InboxRoot + ".>"},
@@ -48,50 +48,39 @@ var (
 
 func metadata() map[string]string { return map[string]string{formatKey: strconv.Itoa(format)} }
 
-func (j *Journal) stream(ctx context.Context, cfg jetstream.StreamConfig) (jetstream.Stream, error) {
-	return provision(ctx, j, cfg.Name,
-		func(s jetstream.Stream) (jetstream.Stream, error) { return s, nil },
+// Stream returns one of the streams, creating it if need be.
+func (s *Store) Stream(ctx context.Context, cfg jetstream.StreamConfig) (jetstream.Stream, error) {
+	return provision(ctx, s, cfg.Name,
+		func(found jetstream.Stream) (jetstream.Stream, error) { return found, nil },
 		func() (jetstream.Stream, error) {
-			cfg.Replicas, cfg.Metadata = j.opts.Replicas, metadata()
-			return j.js.CreateStream(ctx, cfg)
-		})
-}
-
-// Bucket returns one of Tendon's key-value buckets, creating it if need be.
-func (j *Journal) Bucket(ctx context.Context, name string) (jetstream.KeyValue, error) {
-	return provision(ctx, j, "KV_"+name,
-		func(jetstream.Stream) (jetstream.KeyValue, error) { return j.js.KeyValue(ctx, name) },
-		func() (jetstream.KeyValue, error) {
-			return j.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{
-				Bucket: name, Replicas: j.opts.Replicas, Metadata: metadata(),
-				LimitMarkerTTL: time.Second, // lets a removed key leave no marker behind
-			})
+			cfg.Replicas, cfg.Metadata = s.replicas, metadata()
+			return s.js.CreateStream(ctx, cfg)
 		})
 }
 
 const objectBucket = "tendon-objects"
 
-func (j *Journal) objects(ctx context.Context) (jetstream.ObjectStore, error) {
-	return provision(ctx, j, "OBJ_"+objectBucket,
-		func(jetstream.Stream) (jetstream.ObjectStore, error) { return j.js.ObjectStore(ctx, objectBucket) },
+func (s *Store) objects(ctx context.Context) (jetstream.ObjectStore, error) {
+	return provision(ctx, s, "OBJ_"+objectBucket,
+		func(jetstream.Stream) (jetstream.ObjectStore, error) { return s.js.ObjectStore(ctx, objectBucket) },
 		func() (jetstream.ObjectStore, error) {
-			return j.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: objectBucket, Replicas: j.opts.Replicas, Metadata: metadata()})
+			return s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: objectBucket, Replicas: s.replicas, Metadata: metadata()})
 		})
 }
 
 // provision opens what is kept in the named stream, or creates it. What exists
 // is never reconfigured, so an operator's settings stay.
-func provision[T any](ctx context.Context, j *Journal, name string, open func(jetstream.Stream) (T, error), create func() (T, error)) (T, error) {
-	if known, ok := j.opened.Load(name); ok {
+func provision[T any](ctx context.Context, s *Store, name string, open func(jetstream.Stream) (T, error), create func() (T, error)) (T, error) {
+	if known, ok := s.opened.Load(name); ok {
 		return known.(T), nil //nolint:forcetypeassert // a name has one type
 	}
 	var opened T
-	stream, err := j.js.Stream(ctx, name)
+	stream, err := s.js.Stream(ctx, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		stream = nil
 		if opened, err = create(); err != nil {
 			// Another service may have created it meanwhile.
-			if other, lookup := j.js.Stream(ctx, name); lookup == nil {
+			if other, lookup := s.js.Stream(ctx, name); lookup == nil {
 				stream, err = other, nil
 			}
 		}
@@ -104,7 +93,7 @@ func provision[T any](ctx context.Context, j *Journal, name string, open func(je
 	if err != nil {
 		return opened, fmt.Errorf("open stream %s: %w", name, err)
 	}
-	j.opened.Store(name, opened)
+	s.opened.Store(name, opened)
 	return opened, nil
 }
 

@@ -1,10 +1,7 @@
-package journal
+package store
 
 import (
-	"strings"
 	"sync"
-
-	"github.com/tendonhq/tendon/pkg/events"
 )
 
 // turns orders the handlers that share a queue. The others run side by side,
@@ -19,14 +16,6 @@ type turn struct {
 	queues []string
 	after  []chan struct{}
 	done   chan struct{}
-}
-
-// inboxQueues names the queues of a request: its resource's and its thread's.
-func inboxQueues(subject string) []string {
-	resource, rest, _ := strings.Cut(strings.TrimPrefix(subject, events.InboxRoot+"."), ".")
-	thread, _, _ := strings.Cut(rest, ".")
-	// Hex digits in a token may be in either case.
-	return []string{"resource " + strings.ToUpper(resource), "thread " + strings.ToUpper(thread)}
 }
 
 func (ts *turns) take(queues []string) turn {

@@ -1,30 +1,32 @@
-package journal_test
+package store_test
 
 import (
 	"context"
 	"testing"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
 func TestTimersOutlastARestartAndAreNeverEarly(t *testing.T) {
 	t.Parallel()
-	site, restart := restartable(t)
+	site, restart := brokertest.Restartable(t)
 	j := site.Open(t)
 	due := map[string]time.Time{"overdue": time.Now().Add(-time.Hour), "team:red": time.Now().Add(1500 * time.Millisecond)}
-	check(t, j.Wake(t.Context(), "another service", "not ours", time.Now()))
-	check(t, j.Wake(t.Context(), "ours", "tomorrow", time.Now().Add(24*time.Hour)))
+	check(t, store.Of(j).Wake(t.Context(), "another service", "not ours", time.Now()))
+	check(t, store.Of(j).Wake(t.Context(), "ours", "tomorrow", time.Now().Add(24*time.Hour)))
 	for thread, at := range due {
-		check(t, j.Wake(t.Context(), "ours", thread, at))
-		check(t, j.Wake(t.Context(), "ours", thread, at))
+		check(t, store.Of(j).Wake(t.Context(), "ours", thread, at))
+		check(t, store.Of(j).Wake(t.Context(), "ours", thread, at))
 	}
 	restart(func() {})
 
 	woken := make(chan string, 10)
 	site.Serve(t, func(ctx context.Context, j *journal.Journal, ready func()) error {
 		ready()
-		return j.ConsumeTimers(ctx, "ours", func(_ context.Context, thread string) error {
+		return store.Of(j).ConsumeTimers(ctx, "ours", func(_ context.Context, thread string) error {
 			if at, ok := due[thread]; !ok || time.Now().Before(at) {
 				t.Errorf("%s was woken, and is not due", thread)
 			}
@@ -33,6 +35,6 @@ func TestTimersOutlastARestartAndAreNeverEarly(t *testing.T) {
 		})
 	})
 	for seen := map[string]bool{}; len(seen) < len(due); {
-		seen[receive(t, woken)] = true
+		seen[brokertest.Receive(t, woken)] = true
 	}
 }

@@ -1,15 +1,16 @@
-package journal_test
+package store_test
 
 import (
 	"testing"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
 func hold(t *testing.T, j *journal.Journal) (attempt string, release func()) {
 	t.Helper()
-	attempt, release, err := j.Hold()
+	attempt, release, err := store.Of(j).Hold()
 	check(t, err)
 	check(t, j.Conn().Flush())
 	return attempt, release
@@ -23,32 +24,32 @@ func TestAClaimLastsUntilReleaseOrDeath(t *testing.T) {
 	kept, _ := hold(t, holder)
 	release()
 	for _, j := range []*journal.Journal{holder, other} {
-		if !j.Held(t.Context(), kept) {
+		if !store.Of(j).Held(t.Context(), kept) {
 			t.Error("a claim in progress is not held")
 		}
-		if j.Held(t.Context(), released) || j.Held(t.Context(), "") {
+		if store.Of(j).Held(t.Context(), released) || store.Of(j).Held(t.Context(), "") {
 			t.Error("a claim that was released, or never made, is held")
 		}
 	}
 	holder.Conn().Close()
-	if other.Held(t.Context(), kept) {
+	if store.Of(other).Held(t.Context(), kept) {
 		t.Error("a dead instance's claim is held")
 	}
 }
 
 func TestLosingTheBrokerIsNotDeath(t *testing.T) {
 	t.Parallel()
-	site, restart := restartable(t)
+	site, restart := brokertest.Restartable(t)
 	holder, other := site.Open(t), site.Open(t)
 	attempt, _ := hold(t, holder)
 	restart(func() {
-		if !other.Held(t.Context(), attempt) {
+		if !store.Of(other).Held(t.Context(), attempt) {
 			t.Error("an instance that is cut off took silence for death")
 		}
 	})
-	reconnected(t, holder)
-	reconnected(t, other)
-	if !other.Held(t.Context(), attempt) {
+	brokertest.Reconnected(t, holder)
+	brokertest.Reconnected(t, other)
+	if !store.Of(other).Held(t.Context(), attempt) {
 		t.Error("the claim did not outlast the restart")
 	}
 }

@@ -1,4 +1,4 @@
-package journal
+package store
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 // succeeds once there is some.
 var ErrFull = errors.New("Tendon's storage is full") //nolint:staticcheck // a name
 
-// asFull marks the broker's ways of saying so.
-func asFull(err error) error {
+// AsFull marks the broker's ways of saying so.
+func AsFull(err error) error {
 	api, ok := errors.AsType[*jetstream.APIError](err)
 	if !ok {
 		return err
@@ -27,39 +27,39 @@ func asFull(err error) error {
 	return err
 }
 
-// RequireRoom has [Journal.Submit] refuse new runs with [ErrFull] whenever check
+// RequireRoom has [Store.CheckRoom] refuse new runs with [ErrFull] whenever check
 // fails. Call it before the journal is used.
-func (j *Journal) RequireRoom(check func() error) { j.room = check }
+func (s *Store) RequireRoom(check func() error) { s.room = check }
 
-// checkRoom refuses a new run while the log is nearly at its limit, which leaves
+// CheckRoom refuses a new run while the log is nearly at its limit, which leaves
 // the rest to the runs that were accepted. Its large payloads count, or they could
 // fill the server first. That it has no limit is believed for a second.
-func (j *Journal) checkRoom(ctx context.Context) error {
-	if j.room != nil {
-		if err := j.room(); err != nil {
+func (s *Store) CheckRoom(ctx context.Context) error {
+	if s.room != nil {
+		if err := s.room(); err != nil {
 			return fmt.Errorf("%w: %w", ErrFull, err)
 		}
 	}
-	if time.Since(time.Unix(0, j.unlimitedAt.Load())) < time.Second {
+	if time.Since(time.Unix(0, s.unlimitedAt.Load())) < time.Second {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout/5)
 	defer cancel()
-	stream, err := j.js.Stream(ctx, logStream.Name)
+	stream, err := s.js.Stream(ctx, Log.Name)
 	if err != nil {
 		return nil //nolint:nilerr // the inbox takes requests while the log has no leader
 	}
 	limit, held := stream.CachedInfo().Config.MaxBytes, stream.CachedInfo().State.Bytes
 	if limit <= 0 {
-		j.unlimitedAt.Store(time.Now().UnixNano())
+		s.unlimitedAt.Store(time.Now().UnixNano())
 		return nil
 	}
-	if payloads, err := j.js.Stream(ctx, "OBJ_"+objectBucket); err == nil {
+	if payloads, err := s.js.Stream(ctx, "OBJ_"+objectBucket); err == nil {
 		held += payloads.CachedInfo().State.Bytes
 	}
 	if held >= uint64(limit-limit/10) {
 		return fmt.Errorf("%w: the stream %s and its large payloads have %d of %d bytes, and the rest is for runs that have begun; raise its limit, or delete threads",
-			ErrFull, logStream.Name, held, limit)
+			ErrFull, Log.Name, held, limit)
 	}
 	return nil
 }

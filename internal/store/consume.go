@@ -1,0 +1,86 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tendonhq/tendon/internal/election"
+)
+
+// ErrLater has a message delivered again in a moment, when nothing is wrong.
+var ErrLater = errors.New("not yet")
+
+// A Consumer is a named, durable place in a stream.
+type Consumer struct {
+	Name    string
+	Filters []string
+	Slots   int    // how many handlers run at once; the default is 256
+	Ready   func() // if set, is called once the consumer exists
+	// Queues, if set, names a message's queues. Those that share one are handled in order.
+	Queues func(subject string) []string
+}
+
+// A Failure is a handler's error, with what the log should say of its message.
+type Failure struct {
+	Err   error
+	About slog.Attr
+}
+
+func (f *Failure) Error() string { return f.Err.Error() }
+func (f *Failure) Unwrap() error { return f.Err }
+
+// Consume hands messages to handle until ctx ends, and then waits for the handlers.
+func (s *Store) Consume(ctx context.Context, from jetstream.StreamConfig, c Consumer, handle func(context.Context, Record) error) error {
+	create := func() (jetstream.Consumer, error) {
+		stream, err := s.Stream(ctx, from)
+		if err != nil {
+			return nil, err
+		}
+		return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+			Durable: c.Name, FilterSubjects: c.Filters,
+			AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxAckPending: 1 << 16,
+		})
+	}
+	consumer, err := create()
+	for election.Explains(err) && Pause(ctx, retryAfter) == nil {
+		s.log.Warn("waiting for JetStream", "consumer", c.Name, "reason", err)
+		consumer, err = create()
+	}
+	if err != nil {
+		return fmt.Errorf("create consumer %s: %w", c.Name, err)
+	}
+	if c.Ready != nil {
+		c.Ready()
+	}
+
+	pool := newPool(cmp.Or(c.Slots, 256), c.Queues, s.log.With("consumer", c.Name), handle)
+	defer pool.close()
+	for ctx.Err() == nil {
+		err := pool.fill(ctx, consumer)
+		switch {
+		case err == nil || ctx.Err() != nil:
+		case s.nc.IsClosed():
+			return fmt.Errorf("consumer %s: %w", c.Name, err)
+		case Pause(ctx, 250*time.Millisecond) == nil:
+			// The broker may have been away, or may have lost the consumer.
+			if lost(ctx, consumer) {
+				_, _ = create() // the next round tries again
+			}
+		}
+	}
+	return nil
+}
+
+// lost does not wait long: a consumer with no leader says nothing, and its next one is waiting for a pull.
+func lost(ctx context.Context, consumer jetstream.Consumer) bool {
+	ctx, cancel := context.WithTimeout(ctx, repeatAfter)
+	defer cancel()
+	_, err := consumer.Info(ctx)
+	return errors.Is(err, jetstream.ErrConsumerNotFound)
+}

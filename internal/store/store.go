@@ -1,0 +1,82 @@
+// Package store is how Tendon keeps things in JetStream: the streams and their
+// format, buckets, objects, timers, consumers and claims. It knows nothing of
+// what an event means; pkg/journal builds the log on it.
+//
+// It is apart from pkg/journal so that none of it is a promise to outsiders.
+// Tendon's own services reach it with [Of].
+package store
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tendonhq/tendon/pkg/events"
+)
+
+const (
+	// requestTimeout bounds one round trip to the broker.
+	requestTimeout = 5 * time.Second
+	// repeatAfter is how soon a read that has had no answer is sent again.
+	repeatAfter = 500 * time.Millisecond
+)
+
+// A Store is a connection to all that Tendon keeps. It is safe for concurrent use.
+type Store struct {
+	nc       *nats.Conn
+	js       jetstream.JetStream
+	replicas int
+	log      *slog.Logger
+
+	opened sync.Map // stream name → the stream or bucket
+	stored sync.Map // names of the shared objects known to exist
+	claims claims
+
+	room        func() error
+	unlimitedAt atomic.Int64 // when the log was last seen to have no limit
+}
+
+// Open creates the log if there is none. New streams get so many replicas.
+func Open(ctx context.Context, nc *nats.Conn, replicas int, log *slog.Logger) (*Store, error) {
+	js, err := jetstream.New(nc, jetstream.WithDefaultTimeout(requestTimeout))
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{nc: nc, js: js, replicas: replicas, log: log}
+	s.claims.instance = events.NewID()
+	if _, err := s.Stream(ctx, Log); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// JetStream returns the client that the store uses.
+func (s *Store) JetStream() jetstream.JetStream { return s.js }
+
+// A Handle has no exported method, so a public type can embed one.
+type Handle struct{ s *Store }
+
+func (h Handle) held() *Store { return h.s }
+
+// Handle returns a handle on s.
+func (s *Store) Handle() Handle { return Handle{s} }
+
+// Of returns the store under a journal.
+func Of(journal interface{ held() *Store }) *Store { return journal.held() }
+
+// Pause waits for d, unless ctx ends first.
+func Pause(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
