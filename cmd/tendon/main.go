@@ -7,18 +7,17 @@ package main
 import (
 	"context"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/heap"
 	"github.com/tendonhq/tendon/internal/term"
+	"github.com/tendonhq/tendon/internal/version"
 )
 
-// version is set by the linker in a release.
-var version string
-
 func main() {
+	heap.Tune(context.Background())
 	a := &app{screen: term.NewScreen(os.Stdin, os.Stdout, os.Stderr, os.Getenv), began: time.Now(), followed: map[string]uint64{}}
 	ctx := a.signals.watch(context.Background(), a.screen)
 	cmd, err := a.root().ExecuteContextC(ctx)
@@ -36,7 +35,7 @@ func (a *app) root() *cobra.Command {
 		Example: `  tendon demo
   tendon run "Summarise the README into summary.md"
   tendon approvals`,
-		Version:       buildVersion(),
+		Version:       version.Full(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRun: func(*cobra.Command, []string) {
@@ -59,11 +58,4 @@ func (a *app) root() *cobra.Command {
 	group("Look", a.traceCommand(), a.verifyCommand(), a.runsCommand(), a.tasksCommand(), a.threadsCommand(), a.memoryCommand(), a.toolsCommand(), a.devicesCommand())
 	group("Host", a.upCommand(), a.serveCommand(), a.clusterCommand(), a.mcpCommand(), a.backupCommand(), a.restoreCommand())
 	return root
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
-	}
-	return version
 }

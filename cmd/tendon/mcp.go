@@ -11,6 +11,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
+	"github.com/tendonhq/tendon/internal/version"
 	"github.com/tendonhq/tendon/pkg/journal"
 	gateway "github.com/tendonhq/tendon/services/mcp-gateway"
 )
@@ -48,7 +49,7 @@ func (a *app) mcpCommand() *cobra.Command {
 func (a *app) mcpOffer(workspace string, use func(context.Context, func(*journal.Journal) error) error) gateway.Offer {
 	return gateway.Offer{
 		Config: a.config, Use: use, User: userName(), Workspace: cmp.Or(workspace, a.workspaceOf("")),
-		Version: buildVersion(), Logger: a.logger(host.Work),
+		Version: version.Number(), Logger: a.logger(host.Work),
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/tendonhq/tendon/internal/version"
 )
 
 var (
@@ -53,7 +55,7 @@ func (s *server) dial() (*session, error) {
 // initialise begins with the handshake, which nearly every server knows. One
 // that refuses it may speak only the stateless revision of the protocol.
 func (n *session) initialise(link transport.BidirectionalInterface) error {
-	hello := mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "tendon", Version: "1"}}}
+	hello := mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "tendon", Version: version.Number()}}}
 	try := func(x *exchange, version string) error {
 		n.client = client.NewClient(wire{link}, client.WithElicitationHandler(n), client.WithProtocolVersion(version))
 		n.client.OnNotification(n.notified)

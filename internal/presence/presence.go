@@ -10,12 +10,10 @@ import (
 	"github.com/nats-io/nats.go/micro"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tendonhq/tendon/internal/version"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
-
-// version is that of the wire contract, not of the binary.
-const version = "1.0.0"
 
 var unfit = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
@@ -28,7 +26,7 @@ func Name(service string) string {
 // messages that the journal passed over.
 func Announce(j *journal.Journal, service, description string) (micro.Service, error) {
 	s, err := micro.AddService(j.Conn(), micro.Config{
-		Name: Name(service), Version: version, Description: description, QueueGroup: Name(service),
+		Name: Name(service), Version: version.Number(), Description: description, QueueGroup: Name(service),
 		StatsHandler: func(*micro.Endpoint) any { return map[string]uint64{"passed_over": j.PassedOver()} },
 	})
 	if err != nil {

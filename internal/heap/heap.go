@@ -1,0 +1,73 @@
+// Package heap suits the garbage collector to a process whose live heap is a
+// few megabytes, and which works in bursts.
+package heap
+
+import (
+	"context"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// floor is how much garbage may gather between two collections, on top of
+	// what Go allows. Without it there would be one every few steps of an agent.
+	floor = 32 << 20
+	// A period in which less than trickle is allocated is idle: pings and renewed pulls are all that happened.
+	period  = 2 * time.Second
+	trickle = 256 << 10
+	// worthwhile is the least garbage that is collected for the sake of giving it back.
+	worthwhile = 2 << 20
+)
+
+// Tune gives the heap a floor, and returns memory to the system after each burst
+// of work, until ctx ends. With GOGC or GOMEMLIMIT set it leaves the collector alone.
+func Tune(ctx context.Context) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	// Go has no setting for a floor, and a larger GOGC would multiply a large heap
+	// too. These bytes count as live but are never touched, so no memory backs them.
+	ballast := make([]byte, floor)
+	go func() {
+		defer runtime.KeepAlive(ballast)
+		ticker := time.NewTicker(period)
+		defer ticker.Stop()
+		for w := new(watch); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+				if w.due(sample()) {
+					runtime.GC() // what a sync.Pool holds survives one collection
+					debug.FreeOSMemory()
+				}
+			}
+		}
+	}()
+}
+
+// sample returns how many bytes were ever allocated, and how many the last
+// collection found live, both without the ballast.
+func sample() (allocated, live uint64) {
+	s := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	metrics.Read(s)
+	return s[0].Value.Uint64() - floor, max(s[1].Value.Uint64(), floor) - floor
+}
+
+// A watch remembers how much had been allocated at the last look, and at the last release.
+type watch struct{ looked, released uint64 }
+
+// due reports whether the process is idle, with enough garbage to pay for a
+// collection, whose cost grows with the live heap.
+func (w *watch) due(allocated, live uint64) bool {
+	idle := allocated-w.looked < trickle
+	w.looked = allocated
+	if !idle || allocated-w.released < max(worthwhile, live/8) {
+		return false
+	}
+	w.released = allocated
+	return true
+}
