@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 )
@@ -74,7 +75,7 @@ func (a *app) work(ctx context.Context) error {
 	}
 	err := a.open(ctx, host.Read)
 	if err == nil && !a.session.Stays {
-		return usagef("--detach needs a host that stays, and there is none; start `tendon up` first")
+		return exit.Usagef("--detach needs a host that stays, and there is none; start `tendon up` first")
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -39,7 +40,7 @@ func argument(ctx context.Context, arg string) (string, error) {
 		}
 	}
 	if len(data) > maxInput {
-		return "", usagef("standard input is over the limit of %d MiB", maxInput>>20)
+		return "", exit.Usagef("standard input is over the limit of %d MiB", maxInput>>20)
 	}
 	return string(data), nil
 }
@@ -53,10 +54,10 @@ func object(ctx context.Context, what, arg string) (events.Value, error) {
 	const example = `such as '{"path": "README.md"}'`
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, []byte(text)); err != nil {
-		return nil, usagef("the %s must be a JSON object, %s: %v", what, example, err)
+		return nil, exit.Usagef("the %s must be a JSON object, %s: %v", what, example, err)
 	}
 	if !strings.HasPrefix(compact.String(), "{") {
-		return nil, usagef("the %s must be a JSON object, %s", what, example)
+		return nil, exit.Usagef("the %s must be a JSON object, %s", what, example)
 	}
 	return compact.Bytes(), nil
 }

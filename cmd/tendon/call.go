@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/pkg/client"
 )
 
@@ -21,7 +22,7 @@ func (a *app) callCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			ctx := cmd.Context()
 			if request.Tool = args[0]; request.Tool == "" {
-				return usagef("the tool's name is empty; `tendon tools` lists them")
+				return exit.Usagef("the tool's name is empty; `tendon tools` lists them")
 			}
 			if request.Input, err = object(ctx, "arguments", append(args, "{}")[1]); err != nil {
 				return err

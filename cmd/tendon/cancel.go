@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/term"
 )
@@ -50,7 +51,7 @@ func (a *app) cancel(ctx context.Context, name, reason string) error {
 		f := a.newFollower(run)
 		f.skip(past)
 		f.cancelling = true
-		if err := f.finish(ctx); err != nil && !errors.Is(err, exitCancelled) {
+		if err := f.finish(ctx); err != nil && !errors.Is(err, exit.Cancelled) {
 			return a.linger(ctx, run, err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -63,7 +64,7 @@ func (a *app) chat(ctx context.Context, request client.Request, w *watcher) erro
 		case err != nil:
 			return err
 		case typed == "":
-			if err := w.attend(ctx); err != nil && !errors.Is(err, exitWaiting) {
+			if err := w.attend(ctx); err != nil && !errors.Is(err, exit.Waiting) {
 				return err
 			}
 			continue
@@ -84,7 +85,7 @@ func (a *app) chat(ctx context.Context, request client.Request, w *watcher) erro
 			continue
 		}
 		// A person can go on after a reply that failed or that they stopped; a script cannot.
-		if err != nil && (!a.screen.Interactive() || !errors.Is(err, exitFailed) && !errors.Is(err, exitCancelled)) {
+		if err != nil && (!a.screen.Interactive() || !errors.Is(err, exit.Failed) && !errors.Is(err, exit.Cancelled)) {
 			return err
 		}
 	}

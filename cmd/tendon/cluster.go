@@ -7,6 +7,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/cluster"
 	"github.com/tendonhq/tendon/internal/dial"
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 )
 
@@ -60,7 +61,7 @@ func (a *app) provisionCommand() *cobra.Command {
 				return err
 			}
 			if !a.remote() {
-				return usagef("tendon cluster provision needs %s", dial.URLVariable)
+				return exit.Usagef("tendon cluster provision needs %s", dial.URLVariable)
 			}
 			err := a.open(cmd.Context(), host.Read)
 			if err == nil {

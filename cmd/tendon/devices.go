@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -72,7 +73,7 @@ func (a *app) devicesStopCommand() *cobra.Command {
 				})
 			}
 			if err == nil && slices.ContainsFunc(boards, func(b devices.Stopped) bool { return b.Status != events.OK }) {
-				return exitFailed
+				return exit.Failed
 			}
 			return err
 		},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/term"
 )
 
@@ -38,13 +39,13 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.showFinding(a.checkConfig()) == broken {
-				return exitUsage
+				return exit.Usage
 			}
 			var status error
 			for _, check := range checks {
 				for _, f := range check(a, cmd.Context()) {
 					if a.showFinding(f) == broken {
-						status = exitFailed
+						status = exit.Failed
 					}
 				}
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/internal/trace"
@@ -42,7 +43,7 @@ func (a *app) eventsFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.json, "json", false, "print the run's CloudEvents, one a line")
 }
 
-// follow shows a run until it ends or is left waiting, and returns its [exit].
+// follow shows a run until it ends or is left waiting, and returns its [exit.Status].
 func (a *app) follow(ctx context.Context, run client.Run) error {
 	if a.detach {
 		a.screen.Out.Say("%s", term.Line(run.ID))
@@ -79,9 +80,9 @@ func exitOf(outcome client.Outcome) error {
 	case completed && (done.Status == "" || done.Status == events.OK):
 		return nil
 	case outcome.State == client.Cancelled:
-		return exitCancelled
+		return exit.Cancelled
 	}
-	return exitFailed
+	return exit.Failed
 }
 
 // next follows the run to its end or to a wait for a person. If the host dies,

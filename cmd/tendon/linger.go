@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -30,7 +31,7 @@ func (a *app) linger(ctx context.Context, run client.Run, outcome error) error {
 
 // after stays for the tasks, unless the command itself broke off.
 func (w *watcher) after(ctx context.Context, outcome error) error {
-	if _, shown := errors.AsType[exit](outcome); outcome != nil && !shown || ctx.Err() != nil || w.session.Stays {
+	if _, shown := errors.AsType[exit.Status](outcome); outcome != nil && !shown || ctx.Err() != nil || w.session.Stays {
 		return outcome
 	}
 	return cmp.Or(w.stay(ctx), outcome)
@@ -52,7 +53,7 @@ func (w *watcher) stay(ctx context.Context) error {
 			err = w.open(ctx, host.Work)
 		case err != nil:
 		case asks && len(w.waiting) > 0:
-			if err = w.attend(ctx); errors.Is(err, exitWaiting) {
+			if err = w.attend(ctx); errors.Is(err, exit.Waiting) {
 				asks, err = false, nil
 			}
 		case len(busy) == 0:

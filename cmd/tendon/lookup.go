@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -26,7 +27,7 @@ func (a *app) findRun(ctx context.Context, name string) (client.Run, error) {
 			return client.Run{}, err
 		}
 		if len(runs) == 0 {
-			return client.Run{}, usagef("there are no runs yet")
+			return client.Run{}, exit.Usagef("there are no runs yet")
 		}
 		return a.answered(ctx, runs[0])
 	}
@@ -44,7 +45,7 @@ func (a *app) findRun(ctx context.Context, name string) (client.Run, error) {
 	}
 	run, found, err := byPrefix(append(runs, tasks...), name, func(r client.Run) string { return r.ID })
 	if err == nil && !found {
-		err = usagef("there is no run %q; `tendon runs` lists them", name)
+		err = exit.Usagef("there is no run %q; `tendon runs` lists them", name)
 	}
 	return run, err
 }
@@ -76,9 +77,9 @@ func byPrefix[T any](all []T, prefix string, id func(T) string) (match T, found 
 	case len(all) == 0:
 		return match, false, nil
 	case len(all) > 1:
-		return match, false, usagef("%q begins %d ids, such as %q and %q; type more of it", prefix, len(all), id(all[0]), id(all[1]))
+		return match, false, exit.Usagef("%q begins %d ids, such as %q and %q; type more of it", prefix, len(all), id(all[0]), id(all[1]))
 	case len(prefix) < minPrefix:
-		return match, false, usagef("type at least %d characters of an id", minPrefix)
+		return match, false, exit.Usagef("type at least %d characters of an id", minPrefix)
 	}
 	return all[0], true, nil
 }

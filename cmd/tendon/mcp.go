@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -26,8 +24,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			// Writing to a client that has died must not end the process: its calls have yet to be cancelled.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			outliveReader() // a client that has died still has calls to cancel
 			if err := a.checkNames("", workspace); err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -50,7 +51,7 @@ func (a *app) forgetCommand(resource *string) *cobra.Command {
 		RunE: func(cmd *cobra.Command, keys []string) error {
 			ctx := cmd.Context()
 			if all == (len(keys) > 0) {
-				return usagef("name the keys to forget, or else give --all")
+				return exit.Usagef("name the keys to forget, or else give --all")
 			}
 			if err := a.open(ctx, host.Read); err != nil {
 				return err
@@ -76,7 +77,7 @@ func (a *app) forgetCommand(resource *string) *cobra.Command {
 // misnamed keeps the status of a missing approval from what is not one.
 func misnamed(err error) error {
 	if errors.Is(err, client.ErrNotFound) {
-		return exitError{err, exitUsage}
+		return exit.Usagef("%w", err)
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/dial"
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -37,7 +38,7 @@ func among[V any](what, name string, known map[string]V) error {
 	if _, ok := known[name]; ok || name == "" {
 		return nil
 	}
-	return usagef("there is no %s %q; there are: %s", what, name, strings.Join(names(known), ", "))
+	return exit.Usagef("there is no %s %q; there are: %s", what, name, strings.Join(names(known), ", "))
 }
 
 func names[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
@@ -57,7 +58,7 @@ func (a *app) workWith(ctx context.Context, agent string) error {
 	}
 	err := a.open(ctx, host.Read)
 	if err == nil && !a.session.Stays {
-		return usagef(noModel)
+		return exit.Usagef(noModel)
 	}
 	return err
 }

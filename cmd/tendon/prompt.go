@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -32,7 +33,7 @@ func (a *app) ask(ctx context.Context, approval events.Approval) error {
 	case errors.Is(err, term.ErrLater), ctx.Err() != nil:
 		a.screen.Err.Note(term.Plain, "The run is kept, and waits for you:")
 		a.screen.Err.NextCommands(approval, false)
-		return exitWaiting
+		return exit.Waiting
 	case err != nil && asking.Err() != nil:
 		return nil
 	case err != nil:

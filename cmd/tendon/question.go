@@ -4,20 +4,21 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/trace"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
-// errAsked is [exitWaiting] for a run that the thread's next message would answer.
-var errAsked = fmt.Errorf("a question is open: %w", exitWaiting)
+// errAsked is [exit.Waiting] for a run that the thread's next message would answer.
+var errAsked = fmt.Errorf("a question is open: %w", exit.Waiting)
 
 func waitingFor(outcome client.Outcome) error {
 	if waiting, ok := outcome.Last.Data.(*events.RunWaiting); ok && len(waiting.Questions) > 0 {
 		return errAsked
 	}
-	return exitWaiting
+	return exit.Waiting
 }
 
 // joined returns the run that goes on, if the entry ends one that only answered its question.

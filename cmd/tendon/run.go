@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/traceid"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -33,7 +34,7 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			if strings.TrimSpace(prompt) == "" {
-				return usagef("the prompt is empty")
+				return exit.Usagef("the prompt is empty")
 			}
 			if err := a.workWith(ctx, request.Agent); err != nil {
 				return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
 )
@@ -51,7 +52,7 @@ func (a *app) queryFlags(cmd *cobra.Command, query *client.Query) {
 // latest applies --limit to a list, and says so if the default left some out.
 func (a *app) latest(cmd *cobra.Command, query client.Query, find func(*client.Client, context.Context, client.Query) ([]client.Run, error)) ([]client.Run, error) {
 	if query.Limit < 0 {
-		return nil, usagef("--limit cannot be negative")
+		return nil, exit.Usagef("--limit cannot be negative")
 	}
 	short := !a.json && !cmd.Flags().Changed("limit")
 	if short {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tendonhq/tendon/internal/dial"
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/probes"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -25,7 +26,7 @@ func (a *app) serveCommand() *cobra.Command {
 			}
 			endpoints, err := probes.Listen(cmd.Context(), a.config.Getenv(probes.Variable))
 			if err != nil {
-				return usagef("%v", err)
+				return exit.Usagef("%v", err)
 			}
 			defer endpoints.Close()
 			return dial.Await(cmd.Context(), a.logger(host.Stay), endpoints.Waiting, func(ready func()) error {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/term"
 )
 
@@ -17,7 +18,7 @@ type signals struct {
 	diverted atomic.Pointer[chan struct{}]
 }
 
-// watch returns a context whose cause is the [exit] that the signal calls for.
+// watch returns a context whose cause is the [exit.Status] that the signal calls for.
 func (s *signals) watch(ctx context.Context, screen *term.Screen) context.Context {
 	ctx, stop := context.WithCancelCause(ctx)
 	received := make(chan os.Signal, 2)
@@ -29,7 +30,7 @@ func (s *signals) watch(ctx context.Context, screen *term.Screen) context.Contex
 		var told *chan struct{}
 		for sig := range received {
 			number, _ := sig.(syscall.Signal)
-			status, diverted := exit(128+number), s.diverted.Load()
+			status, diverted := exit.Status(128+number), s.diverted.Load()
 			switch wanted := sig == os.Interrupt && diverted != nil; {
 			case ctx.Err() != nil, wanted && diverted == told:
 				screen.Settle()
@@ -51,3 +52,6 @@ func (s *signals) divert() (interrupted <-chan struct{}, restore func()) {
 	s.diverted.Store(&c)
 	return c, func() { s.diverted.Store(nil) }
 }
+
+// outliveReader makes writing to a closed pipe an error, where it would end the process on the spot.
+func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -96,9 +98,9 @@ func (a *app) confirmUndo(ctx context.Context, plan review.Undo) error {
 	}
 	showUndo(a.screen.Err, plan)
 	yes, err := a.screen.Confirm(ctx, "Undo it?")
-	if err == nil && !yes {
+	if err == nil && !yes || errors.Is(err, term.ErrLater) {
 		a.screen.Err.Note(term.Plain, "Nothing was undone.")
-		return exitFailed
+		return exit.Failed
 	}
 	return err
 }

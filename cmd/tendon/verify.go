@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -32,7 +33,7 @@ func (a *app) verifyCommand() *cobra.Command {
 				a.showReport(report)
 			}
 			if err == nil && !report.OK {
-				return exitFailed
+				return exit.Failed
 			}
 			return err
 		},

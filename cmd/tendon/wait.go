@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/pkg/client"
 )
@@ -53,7 +54,7 @@ func (a *app) canResume(run client.Run) error {
 	if a.session.Guest || !a.lacksModel(run) {
 		return nil
 	}
-	return usagef("the run is kept as it is, since " + noModel)
+	return exit.Usagef("the run is kept as it is, since " + noModel)
 }
 
 func (a *app) lacksModel(run client.Run) bool {

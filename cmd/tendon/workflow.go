@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/pkg/client"
 )
@@ -19,15 +20,15 @@ func (a *app) workflowFlags(cmd *cobra.Command, name, input *string) {
 func promptOrWorkflow(cmd *cobra.Command, args []string) error {
 	switch given := cmd.Flags().Changed; {
 	case !given("workflow") && given("input"):
-		return usagef("--input needs --workflow")
+		return exit.Usagef("--input needs --workflow")
 	case !given("workflow"):
 		return cobra.MinimumNArgs(1)(cmd, args)
 	case len(args) > 0:
-		return usagef("a workflow takes no prompt; give it --input JSON")
+		return exit.Usagef("a workflow takes no prompt; give it --input JSON")
 	case given("agent"):
-		return usagef("give --agent or --workflow, not both")
+		return exit.Usagef("give --agent or --workflow, not both")
 	case cmd.Flag("workflow").Value.String() == "":
-		return usagef("the workflow's name is empty")
+		return exit.Usagef("the workflow's name is empty")
 	}
 	return nil
 }
@@ -56,13 +57,13 @@ func (a *app) checkWorkflow(request client.Request) error {
 		return err
 	}
 	if len(a.config.Workflows) == 0 {
-		return usagef("there is no workflow %q; they are declared under workflows in tendon.yaml", request.Workflow)
+		return exit.Usagef("there is no workflow %q; they are declared under workflows in tendon.yaml", request.Workflow)
 	}
 	if err := among("workflow", request.Workflow, a.config.Workflows); err != nil {
 		return err
 	}
 	if err := schema.Check([]byte(a.config.Workflows[request.Workflow].Input), request.Input); err != nil {
-		return usagef("--input does not fit workflow %s: %v", request.Workflow, err)
+		return exit.Usagef("--input does not fit workflow %s: %v", request.Workflow, err)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/schema"
@@ -19,11 +18,8 @@ func (s *Screen) Ask(ctx context.Context, a events.Approval) (events.Decision, e
 	cut := s.Err.Approval(a, false)
 	s.input.discard()
 	d, err := s.choose(ctx, a, cut)
-	if errors.Is(err, io.EOF) {
-		err = ErrLater
-	}
 	d.ID = a.ID
-	return d, err
+	return d, left(err)
 }
 
 func (s *Screen) choose(ctx context.Context, a events.Approval, cut bool) (d events.Decision, err error) {

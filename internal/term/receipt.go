@@ -1,10 +1,7 @@
 package term
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io"
 
 	"github.com/tendonhq/tendon/internal/receipt"
 )
@@ -25,17 +22,3 @@ func (s *Stream) Receipt(r *receipt.Receipt) {
 
 // Diff shows a unified diff, whole.
 func (s *Stream) Diff(diff string) { s.diff(s.Paint(Dim, "│"), diff, true) }
-
-// Confirm asks for a yes or a no. The end of input is a no.
-func (s *Screen) Confirm(ctx context.Context, question string) (bool, error) {
-	s.input.discard()
-	for {
-		typed, err := s.input.line(ctx, question+" [y]es, [n]o? ", false)
-		if errors.Is(err, io.EOF) {
-			return false, nil
-		}
-		if choice := chosen([]string{"yes", "no"}, typed); choice != "" || err != nil {
-			return choice == "yes" && err == nil, err
-		}
-	}
-}

@@ -87,7 +87,13 @@ func (s *Screen) Settle() {
 	}
 }
 
-const eraseLine = "\r\x1b[K"
+const (
+	eraseLine = "\r\x1b[K"
+	lineUp    = "\x1b[A"
+)
+
+// Terminal reports whether the stream is one.
+func (s *Stream) Terminal() bool { return s.terminal }
 
 func (s *Stream) write(text string, ownLine bool) {
 	screen := s.screen
