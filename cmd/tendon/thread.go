@@ -34,7 +34,7 @@ func (a *app) readThreadCommand(name, short string, show func(e journal.Entry, t
 		Short: short,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			entries, err := read(ctx, a, func() ([]journal.Entry, error) { return a.session.Client.Thread(ctx, args[0]) })
+			entries, err := read(ctx, a, func() ([]journal.Entry, error) { return a.session.Client.ThreadEvents(ctx, args[0]) })
 			for i := 0; i < len(entries) && err == nil; i++ {
 				err = show(entries[i], args[0])
 			}

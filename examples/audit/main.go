@@ -40,15 +40,16 @@ func run(ctx context.Context, getenv func(string) string, args []string) error {
 	if len(args) != 1 {
 		return errors.New("usage: TENDON_NATS_URL=nats://… audit FILE")
 	}
-	j, err := client.Connect(ctx, getenv)
+	tendon, err := client.Connect(ctx, getenv)
 	if err != nil {
 		return err
 	}
-	defer j.Conn().Close()
+	defer tendon.Close()
 	file, err := openTrail(args[0])
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return j.Consume(ctx, journal.Consumer{Name: consumer, Filters: []string{events.LogRoot + ".>"}, Slots: 1}, file.add)
+	everything := journal.Consumer{Name: consumer, Filters: []string{events.LogRoot + ".>"}, Slots: 1}
+	return tendon.Journal().Consume(ctx, everything, file.add)
 }

@@ -46,9 +46,10 @@ func TestGuestsCannotHaveTheBrokerWriteForThem(t *testing.T) {
 	_, err = js.Publish(t.Context(), "$KV.tendon-tools.pager", []byte(`{"executor": "pager"}`))
 	check(t, err)
 	connect := func(user string) *journal.Journal {
-		j, err := client.Connect(t.Context(), site.As(user))
+		c, err := client.Connect(t.Context(), site.As(user))
 		check(t, err)
-		t.Cleanup(j.Conn().Close)
+		t.Cleanup(c.Close)
+		j := c.Journal()
 		j.Conn().SetErrorHandler(nil) // refusals are expected
 		return j
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/tendonhq/tendon/pkg/gate"
 )
 
-// Enforces returns what an executor that obeys this policy declares of a tool:
+// Enforces implements [gate.Gate]. What this policy declares of a tool is
 // a digest of the mode and of every rule that can bear on it. Allow rules are
 // among them, since one more would lift the mode.
 func (p *Policy) Enforces(tool string) []string {

@@ -1,10 +1,3 @@
-// Package client starts runs, follows them and decides their approvals. The
-// command line uses nothing else.
-//
-// A request is stored before [Client.Start] returns, whether or not any
-// service is up. Followers see each stored event of a run once and in order,
-// and can resume from any of them by its sequence. Nothing that a client does
-// or fails to do holds up a run.
 package client
 
 import (
@@ -14,6 +7,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -22,11 +17,11 @@ const source = "tendon/client"
 
 // What an error may be. The error itself says more.
 var (
-	ErrNotFound    = errors.New("not found")
-	ErrDecided     = errors.New("already decided")
-	ErrInvalid     = errors.New("invalid request")
-	ErrBusy        = errors.New("busy")
-	ErrUnavailable = errors.New("service unavailable")
+	ErrNotFound    = errors.New("not found")           // no such run, thread, fact or pending approval
+	ErrDecided     = errors.New("already decided")     // another decision won
+	ErrInvalid     = errors.New("invalid request")     // asking again will not help
+	ErrBusy        = errors.New("busy")                // the thread has a run or a task that has not ended
+	ErrUnavailable = errors.New("service unavailable") // asking again later may help
 )
 
 type clientError struct {
@@ -37,13 +32,18 @@ type clientError struct {
 func (e *clientError) Error() string { return e.message }
 func (e *clientError) Unwrap() error { return e.kind }
 
-// A Client is safe for concurrent use.
+// A Client leads to one Tendon. It is safe for concurrent use.
 type Client struct {
 	journal *journal.Journal
+	dialled *nats.Conn // if the connection is the client's own
 }
 
-// New returns a client of the Tendon whose log j is.
+// New returns a client of the Tendon whose log j is, for a program that has a
+// NATS connection of its own.
 func New(j *journal.Journal) *Client { return &Client{journal: j} }
+
+// Journal returns the log, to read threads or consume events from.
+func (c *Client) Journal() *journal.Journal { return c.journal }
 
 // A Request asks for a run.
 type Request struct {
@@ -55,6 +55,7 @@ type Request struct {
 	ID string
 	// Input is the prompt, the input of Workflow, or the arguments of Tool.
 	Input events.Value
+	// Agent is the one that answers. Empty is the one named default.
 	Agent string
 	// Workflow, if set, is run instead of an agent.
 	Workflow string

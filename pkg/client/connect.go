@@ -6,16 +6,15 @@ import (
 	"log/slog"
 
 	"github.com/tendonhq/tendon/internal/dial"
-	"github.com/tendonhq/tendon/pkg/journal"
 )
 
-// Connect opens the log at TENDON_NATS_URL as the tendon command does, with the
-// credentials, TLS settings and approval keys that getenv gives; docs/operations.md
-// lists them. It tries once, and after that reconnects for ever. The caller
-// closes the journal's connection.
-func Connect(ctx context.Context, getenv func(string) string) (*journal.Journal, error) {
+// Connect leads to the Tendon at TENDON_NATS_URL, with the credentials, TLS
+// settings and approval keys that getenv gives, which is usually [os.Getenv];
+// docs/operations.md lists them. It tries once, and after that reconnects until
+// the client is closed.
+func Connect(ctx context.Context, getenv func(string) string) (*Client, error) {
 	if getenv(dial.URLVariable) == "" {
-		return nil, errors.New(dial.URLVariable + " is not set; tendon up prints it")
+		return nil, errors.New(dial.URLVariable + " is not set; give it the NATS_URL that tendon up prints")
 	}
 	nc, err := dial.Named(ctx, getenv, slog.Default())
 	if err != nil {
@@ -24,6 +23,14 @@ func Connect(ctx context.Context, getenv func(string) string) (*journal.Journal,
 	j, err := dial.Journal(ctx, nc, getenv, slog.Default())
 	if err != nil {
 		nc.Close()
+		return nil, err
 	}
-	return j, err
+	return &Client{journal: j, dialled: nc}, nil
+}
+
+// Close ends the connection that [Connect] made, and leaves any other open. Runs go on.
+func (c *Client) Close() {
+	if c.dialled != nil {
+		c.dialled.Close()
+	}
 }

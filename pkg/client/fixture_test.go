@@ -63,7 +63,7 @@ func withoutAgent(t *testing.T, site brokertest.Site) *world {
 	echo := func(_ context.Context, _ *toolkit.Call, a echoArgs) (*toolkit.Plan, error) {
 		return &toolkit.Plan{Summary: "Make a sound", Run: func(context.Context) (toolkit.Result, error) {
 			w.effects.Add(1)
-			return toolkit.Text("%s", strings.Repeat(a.Text, max(a.Times, 1))), nil
+			return toolkit.Textf("%s", strings.Repeat(a.Text, max(a.Times, 1))), nil
 		}}, nil
 	}
 	site.Serve(t, tooltest.Approvals(t))

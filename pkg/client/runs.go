@@ -106,7 +106,8 @@ func (c *Client) Run(ctx context.Context, id string) (Run, error) {
 // A Query narrows a list. The zero value selects everything.
 type Query struct {
 	Thread, Resource, Workflow string
-	Limit                      int
+	// Limit is the most to list, or zero for all.
+	Limit int
 }
 
 // Runs lists the runs that people asked for, the newest first.

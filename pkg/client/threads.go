@@ -60,9 +60,9 @@ func (c *Client) current(ctx context.Context, latest Run) (Run, error) {
 	return latest, err
 }
 
-// Thread returns the stored events of a thread and of every thread below it,
-// in the log's order.
-func (c *Client) Thread(ctx context.Context, thread string) ([]journal.Entry, error) {
+// ThreadEvents returns the stored events of a thread and of every thread below
+// it, in the log's order.
+func (c *Client) ThreadEvents(ctx context.Context, thread string) ([]journal.Entry, error) {
 	if err := events.CheckName("thread", thread); err != nil {
 		return nil, &clientError{ErrInvalid, err.Error()}
 	}

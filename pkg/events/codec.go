@@ -15,29 +15,15 @@ import (
 // ContentType is the Content-Type header of an event in structured mode.
 const ContentType = cloudevents.ApplicationCloudEventsJSON
 
-// MarshalJSON returns the event as a structured CloudEvent.
-func (e Event) MarshalJSON() ([]byte, error) {
-	if e.Ref != "" {
-		return e.Envelope(nil)
-	}
-	payload, err := e.Payload()
-	if err != nil {
-		return nil, err
-	}
-	return e.Envelope(payload)
-}
+// ErrUnknownType is the error for a valid CloudEvent whose type this release does not have.
+var ErrUnknownType = errors.New("unknown event type")
 
-// Payload returns the event's data as JSON.
-func (e Event) Payload() ([]byte, error) {
+// MarshalJSON returns the event as a structured CloudEvent. One with a Ref
+// carries that in place of its data.
+func (e Event) MarshalJSON() ([]byte, error) {
 	if e.Data == nil {
 		return nil, errors.New("the event has no data")
 	}
-	return marshal(e.Data)
-}
-
-// Envelope is MarshalJSON for a caller that has the [Event.Payload] already.
-// An event with a Ref carries that instead.
-func (e Event) Envelope(payload []byte) ([]byte, error) {
 	ce := cloudevents.New()
 	ce.SetID(e.ID)
 	ce.SetSource(e.Source)
@@ -50,7 +36,10 @@ func (e Event) Envelope(payload []byte) ([]byte, error) {
 		}
 	}
 	if e.Ref == "" {
-		ce.DataEncoded = payload
+		var err error
+		if ce.DataEncoded, err = marshal(e.Data); err != nil {
+			return nil, err
+		}
 	}
 	if err := ce.Validate(); err != nil {
 		return nil, err
@@ -86,7 +75,7 @@ func (e *Event) from(ce cloudevents.Event) error {
 	}
 	payload, ok := payloads[ce.Type()]
 	if !ok {
-		return fmt.Errorf("unknown event type %q", ce.Type())
+		return fmt.Errorf("%w %q", ErrUnknownType, ce.Type())
 	}
 	*e = Event{ID: ce.ID(), Source: ce.Source(), Time: ce.Time()}
 	e.Data, _ = reflect.New(payload).Interface().(Data)

@@ -96,7 +96,7 @@ func TestARefStandsInForTheData(t *testing.T) {
 	if err != nil || got.Ref != sent.Ref {
 		t.Fatalf("got %+v, %v", got, err)
 	}
-	payload, _ := sent.Payload()
+	payload, _ := events.JSON(sent.Data)
 	if err := got.Fill(payload); err != nil || got.Ref != "" || !reflect.DeepEqual(got.Data, sent.Data) {
 		t.Errorf("filled as %+v, %v", got, err)
 	}

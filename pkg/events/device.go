@@ -44,13 +44,6 @@ const (
 	DeviceRemoved    DeviceVerb = "removed"
 )
 
-func deviceTypes() (types []string) {
-	for _, verb := range []DeviceVerb{DeviceChanged, DeviceDiscovered, DeviceOffline, DeviceOnline, DeviceRemoved} {
-		types = append(types, DeviceRoot+"."+string(verb))
-	}
-	return types
-}
-
 // A DeviceEvent is one fact about a device. As JSON it is a structured CloudEvent.
 type DeviceEvent struct {
 	ID     string

@@ -1,20 +1,8 @@
-// Package events is Tendon's wire contract: the type, subject and JSON Schema
-// of every event. It does no I/O.
-//
-// Every fact is a CloudEvent on a subject of its thread:
-//
-//	tendon.in.<resource>.<thread>.<noun>.<verb>      requests, from anyone permitted
-//	tendon.log.<thread>.<noun>.<verb>[.<executor>]   the log, written by services
-//	tendon.live.<thread>.<noun>.<verb>[.<executor>]  the log as it grows, and unstored text
-//
-// Events of one thread are totally ordered by the log. Later releases may add
-// types and fields, so a reader passes over those that it does not know.
 package events
 
 import (
 	"crypto/rand"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 )
@@ -22,13 +10,13 @@ import (
 // An Event is one fact about a thread.
 type Event struct {
 	ID     string
-	Source string
+	Source string // who wrote it, such as tendon/agent
 	Time   time.Time
 
 	Thread      string
 	Run         string
 	Executor    string // who owns the call, for the types whose subject ends in one
-	Traceparent string
+	Traceparent string // W3C trace context
 
 	// Data points to one of this package's payload types.
 	Data Data
@@ -37,7 +25,7 @@ type Event struct {
 	Ref string
 }
 
-// Data is the payload of an event.
+// Data is the payload of an event. Only this package's types can be read back.
 type Data interface {
 	// Type is the CloudEvents type, tendon.<noun>.<verb>.
 	Type() string
@@ -76,14 +64,4 @@ func index(all ...Data) map[string]reflect.Type {
 		byType[d.Type()] = reflect.TypeOf(d).Elem()
 	}
 	return byType
-}
-
-// Types lists every event type, sorted.
-func Types() []string {
-	types := make([]string, 0, len(payloads))
-	for t := range payloads {
-		types = append(types, t)
-	}
-	slices.Sort(types)
-	return types
 }

@@ -101,7 +101,4 @@ func TestEveryTypeFitsItsSchema(t *testing.T) {
 	if validate(changed, map[string]any{"name": 7}) == nil {
 		t.Error("a device whose name is a number fits")
 	}
-	if _, err := events.Schema("tendon.run.paused"); err == nil {
-		t.Error("a type that does not exist has a schema")
-	}
 }

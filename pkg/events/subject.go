@@ -17,7 +17,8 @@ const (
 // MaxName is the most bytes in the name of a thread, a resource or a run.
 const MaxName = 256
 
-// CheckName reports whether text can name a thread, a resource or a run.
+// CheckName returns an error unless name can name a thread, a resource or a run. Its
+// error calls the thing what, such as "thread".
 func CheckName(what, name string) error {
 	switch {
 	case name == "":
@@ -84,7 +85,7 @@ func (e Event) InboxSubject(resource string) string {
 	return InboxRoot + "." + Token(resource) + "." + Token(e.Thread) + "." + action(e.Data)
 }
 
-// Filter matches the events of one type in every thread under root. For a
+// Filter matches the events of data's type in every thread under root. For a
 // type that belongs to an executor, an empty executor matches them all.
 func Filter(root string, data Data, executor string) string {
 	s := root + ".*." + action(data)

@@ -4,6 +4,15 @@
 // An executor describes each call as a [Request] before anything happens and
 // obeys the [Verdict]. The rules behind a [Gate] come from the executor's own
 // configuration, never from the event that asked for the call.
+//
+// Package toolkit does both for a tool service, with the rules of the project's
+// tendon.yaml (docs/rules.md). So most services use this package only to list,
+// in a plan, each [Path] that a call touches. A tool that walks a folder may also
+// ask its gate about each file, and leave out those that are denied.
+//
+// Implement Gate only for a service with rules of its own. The interface will
+// gain no methods. The structs and constants may gain more, so a gate should
+// deny an [Op] that it does not know.
 package gate
 
 import (
@@ -17,13 +26,17 @@ type Gate interface {
 	Judge(Request) Verdict
 	// Setting returns what is configured for a tool, by its built-in name.
 	Setting(tool string) Setting
+	// Enforces returns what the gate promises of a tool, such as "always-asks",
+	// for the catalog. The agent refuses a tool unless that covers all that its
+	// own rules demand; docs/tools.md lists the declarations.
+	Enforces(tool string) []string
 }
 
 // A Request says what a call would do.
 type Request struct {
-	Tool     string // the built-in name
-	Args     json.RawMessage
-	Resource string // the user on whose behalf it runs
+	Tool     string          // the built-in name
+	Args     json.RawMessage // an object that fits the tool's schema
+	Resource string          // the user on whose behalf it runs
 	Agent    string
 
 	Effect  bool   // it changes something
@@ -102,5 +115,5 @@ type Verdict struct {
 // A Setting is the configuration of one tool.
 type Setting struct {
 	Name     string // what models call it; empty keeps the built-in name
-	Disabled bool
+	Disabled bool   // it is not listed, and calls to it are denied
 }

@@ -26,10 +26,18 @@ func (j *Journal) Get(ctx context.Context, name string) ([]byte, error) {
 	return j.store.Get(ctx, name)
 }
 
-// message encodes e, and returns how large its payload is. A large payload is
+// message encodes e, and returns about how large its payload is. A large payload is
 // stored under its thread's name, so that it can go when the thread does.
 func (j *Journal) message(ctx context.Context, subject string, e events.Event) (*nats.Msg, int, error) {
-	payload, err := e.Payload()
+	body, err := e.MarshalJSON()
+	if err != nil {
+		return nil, 0, err
+	}
+	msg := &nats.Msg{Subject: subject, Data: body, Header: nats.Header{"Content-Type": {events.ContentType}}}
+	if len(body) <= maxInline {
+		return msg, len(body), nil
+	}
+	payload, err := events.JSON(e.Data)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -40,10 +48,7 @@ func (j *Journal) message(ctx context.Context, subject string, e events.Event) (
 		if e.Ref, err = j.store.PutUnder(ctx, events.Token(e.Thread), payload); err != nil {
 			return nil, 0, fmt.Errorf("store a large payload: %w", err)
 		}
+		msg.Data, err = e.MarshalJSON()
 	}
-	body, err := e.Envelope(payload)
-	if err != nil {
-		return nil, 0, err
-	}
-	return &nats.Msg{Subject: subject, Data: body, Header: nats.Header{"Content-Type": {events.ContentType}}}, len(payload), nil
+	return msg, len(payload), err
 }

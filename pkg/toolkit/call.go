@@ -9,13 +9,15 @@ import (
 	"github.com/tendonhq/tendon/pkg/gate"
 )
 
-// A Call is one use of a tool.
+// A Call is one use of a tool. One that a test makes has no earlier reads, no
+// followers and no answers.
 type Call struct {
+	// ID is unique in the thread, and the same whenever the call is planned again.
 	ID       string
 	Tool     string
 	Thread   string
 	Run      string
-	Resource string
+	Resource string // the user on whose behalf it runs
 	Agent    string
 	// Args is a JSON object that fits the tool's schema.
 	Args events.Value
@@ -38,10 +40,19 @@ type Call struct {
 
 // Reads returns what the thread's earlier calls to this executor have seen of
 // a file: the reads of the version that it saw last.
-func (c *Call) Reads(path string) []events.Read { return c.reads(path) }
+func (c *Call) Reads(path string) []events.Read {
+	if c.reads == nil {
+		return nil
+	}
+	return c.reads(path)
+}
 
 // Stream shows a piece of output to whoever follows the run. It is not stored.
-func (c *Call) Stream(text string) { c.stream(text) }
+func (c *Call) Stream(text string) {
+	if c.stream != nil {
+		c.stream(text)
+	}
+}
 
 // Request returns the call as the gate sees it, before any plan.
 func (c *Call) Request() gate.Request {

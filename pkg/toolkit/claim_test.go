@@ -45,10 +45,10 @@ func paying(t *testing.T, setUp func(*payment)) (*payment, journal.Entry) {
 				select {
 				case <-proceed:
 				case <-ctx.Done():
-					return toolkit.Text("Paid half."), ctx.Err()
+					return toolkit.Textf("Paid half."), ctx.Err()
 				}
 			}
-			return toolkit.Text("Paid."), nil
+			return toolkit.Textf("Paid."), nil
 		}}, nil
 	})
 	setUp(p)
@@ -79,7 +79,7 @@ func TestClaimantDies(t *testing.T) {
 	recovers := func(err error) func(*payment) {
 		return func(p *payment) {
 			p.tool.Recover = func(_ context.Context, _ *toolkit.Call, intent *events.ToolStarted) (toolkit.Result, error) {
-				return toolkit.Text("The %s shows it.", intent.Changes[0].Path), err
+				return toolkit.Textf("The %s shows it.", intent.Changes[0].Path), err
 			}
 		}
 	}

@@ -1,19 +1,3 @@
-// Package toolkit is for writing a service that offers tools. Tendon's own
-// services use it exactly as yours would. Most need only [Func] and [Main].
-//
-// A [Service] lists its tools in the catalog, and takes each call through the
-// same steps, whoever asked for it:
-//
-//  1. Plan: check the arguments, and have the tool say what would happen.
-//  2. Gate: apply the service's own rules to that plan.
-//  3. Suspend, if they say ask. Nothing is held while a person thinks. After
-//     the decision the call is planned and gated again, and if it is no longer
-//     what the person saw, they are asked again.
-//  4. Claim an effect with tool.started. Only one claimant can win.
-//  5. Do it, and record the result with tool.completed.
-//
-// No effect happens twice. A call whose claimant died is finished from
-// evidence, run again only if that is harmless, or ends as unknown.
 package toolkit
 
 import (
@@ -37,14 +21,15 @@ import (
 // A Service is an executor: a name, its tools and the rules over them. Several
 // processes may run the same service, and then share its calls.
 type Service struct {
-	Name        string
+	// Name is the executor's, in events and in NATS permissions.
+	Name string
+	// Description is shown by "nats micro ls".
 	Description string
 	Tools       []Tool
 	// Updates, if set, brings lists of tools, each of which replaces the one
 	// before. A call that has been made may still use a tool that is withdrawn.
 	Updates <-chan []Tool
-	// Gate has the rules; [Main] takes them from the project. A gate of your own
-	// fills [events.ToolInfo.Enforces] with a method Enforces(tool string) []string.
+	// Gate has the rules. If it is nil, [Main] takes them from the project.
 	Gate gate.Gate
 
 	// Workspace, if set, keeps the tools to the agents of that workspace, and
@@ -62,6 +47,7 @@ type Service struct {
 }
 
 // Run serves calls until ctx ends. Effects in progress then get 20 seconds to finish.
+// It is for a program that opens the journal itself, and it needs a Gate.
 func (s Service) Run(ctx context.Context, j *journal.Journal) error {
 	if err := s.validate(); err != nil {
 		return err
@@ -126,8 +112,15 @@ func (s Service) instruct(r micro.Request) {
 func (s Service) validate() error {
 	named := map[string]bool{}
 	for _, tool := range s.Tools {
-		if named[tool.Name] {
+		switch {
+		case tool.Name == "":
+			return errors.New("toolkit: a tool has no name")
+		case named[tool.Name]:
 			return fmt.Errorf("toolkit: two tools are named %s", tool.Name)
+		case tool.Plan == nil:
+			return fmt.Errorf("toolkit: the tool %s has no Plan", tool.Name)
+		case !slices.Contains([]events.Kind{events.ReadOnly, events.Idempotent, events.Effect}, tool.Kind):
+			return fmt.Errorf("toolkit: the tool %s has the kind %q; it must be read, idempotent or effect", tool.Name, tool.Kind)
 		}
 		named[tool.Name] = true
 	}
@@ -143,10 +136,7 @@ func (s Service) publish(ctx context.Context, j *journal.Journal) error {
 			continue
 		}
 		info := events.ToolInfo{Name: tool.Name, Description: tool.Description, Kind: tool.Kind, Schema: tool.Schema, Hidden: tool.Hidden}
-		info.Output = tool.Output
-		if declaring, ok := s.Gate.(interface{ Enforces(tool string) []string }); ok {
-			info.Enforces = declaring.Enforces(tool.Name)
-		}
+		info.Output, info.Enforces = tool.Output, s.Gate.Enforces(tool.Name)
 		if setting.Name != "" && setting.Name != tool.Name {
 			info.Name, info.Tool = setting.Name, tool.Name
 		}

@@ -28,7 +28,7 @@ func TestOneResourceCannotTakeEverySlot(t *testing.T) {
 				case <-ctx.Done():
 				}
 			}
-			return toolkit.Text("done"), nil
+			return toolkit.Textf("done"), nil
 		}}, nil
 	})
 	cfg, err := config.Parse(t.TempDir(), nil, nil)

@@ -14,7 +14,10 @@ import (
 
 // A Tool is one thing that an executor can do.
 type Tool struct {
-	Name        string
+	// Name is what rules and events know it by. The configuration may give
+	// models another.
+	Name string
+	// Description is what a model is told.
 	Description string
 	Kind        events.Kind
 	// Schema is the JSON Schema that the arguments are checked against.
@@ -119,10 +122,10 @@ type Plan struct {
 // A Result is what came of a call. It is recorded even beside an error, so
 // that changes made before a failure stay on record.
 type Result struct {
-	Output  events.Value
+	Output  events.Value // what the caller is shown; see [events.Text] and [events.JSON]
 	Images  []events.Image
-	Reads   []events.Read
-	Changes []events.Change
+	Reads   []events.Read   // the files whose contents the caller now knows
+	Changes []events.Change // the files that changed
 
 	// Next, if set, says that the call goes on to another stage: it is planned
 	// again with this as its [Call.State], and passes the gate again. The
@@ -134,7 +137,7 @@ type Result struct {
 	Delegate *events.RunRequested
 }
 
-// Text returns a result that is just text.
-func Text(format string, args ...any) Result {
+// Textf returns a result that is just text, formatted as by [fmt.Sprintf].
+func Textf(format string, args ...any) Result {
 	return Result{Output: events.Text(fmt.Sprintf(format, args...))}
 }

@@ -62,7 +62,7 @@ func TestDeletingTakesTheWholeTreeAndNothingElse(t *testing.T) {
 	deleteThread(t, p, "user", "t", client.ErrBusy)
 	p.Completes(p.Say("t", "a confidential answer"))
 
-	if all, err := p.Client.Thread(t.Context(), "t"); !slices.ContainsFunc(all, func(e journal.Entry) bool { return e.Thread == asked.Thread }) {
+	if all, err := p.Client.ThreadEvents(t.Context(), "t"); !slices.ContainsFunc(all, func(e journal.Entry) bool { return e.Thread == asked.Thread }) {
 		t.Errorf("the export lacks the child: %v", err)
 	}
 

@@ -45,7 +45,7 @@ func direct(t *testing.T, p *agenttest.Project, thread, tool string, args map[st
 // serveDump offers the tool "dump", which returns the output.
 func serveDump(p *agenttest.Project, output string) {
 	tool := toolkit.New("dump", "Dumps.", events.ReadOnly, func(context.Context, *toolkit.Call, struct{}) (*toolkit.Plan, error) {
-		return &toolkit.Plan{Run: func(context.Context) (toolkit.Result, error) { return toolkit.Text("%s", output), nil }}, nil
+		return &toolkit.Plan{Run: func(context.Context) (toolkit.Result, error) { return toolkit.Textf("%s", output), nil }}, nil
 	})
 	p.Serve(func(ctx context.Context, j *journal.Journal, cfg *config.Config, ready func()) error {
 		service := toolkit.Service{Name: "dumper", Tools: []toolkit.Tool{tool}, Gate: cfg.Gate("main"), Ready: ready}

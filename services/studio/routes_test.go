@@ -118,7 +118,7 @@ func TestAStreamResumesFromAnyEvent(t *testing.T) {
 	s.until(early, "live")
 	run := s.begin("ana", string(input))
 	live := stored(s.until(early, `"output":"the end"`))
-	logged, err := s.Client.Thread(t.Context(), "t")
+	logged, err := s.Client.ThreadEvents(t.Context(), "t")
 	if must(t, err); len(live) != len(logged) {
 		t.Fatalf("%d events were streamed of %d", len(live), len(logged))
 	}

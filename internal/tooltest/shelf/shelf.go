@@ -75,7 +75,7 @@ func (s *Shelf) plan(_ context.Context, _ *toolkit.Call, args Args) (*toolkit.Pl
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.deleted = append(s.deleted, name)
-			return toolkit.Text("Deleted %s.", name), nil
+			return toolkit.Textf("Deleted %s.", name), nil
 		},
 	}, nil
 }

@@ -27,7 +27,7 @@ func (k kit) list() toolkit.Tool {
 			if err := k.house.Settled(ctx); err != nil {
 				return toolkit.Result{}, err
 			}
-			return toolkit.Text("%s", k.listing(call, a.Query)), nil
+			return toolkit.Textf("%s", k.listing(call, a.Query)), nil
 		}}, nil
 	})
 }

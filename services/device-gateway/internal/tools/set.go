@@ -157,5 +157,5 @@ func each(ctx context.Context, targets []target, do func(context.Context, *devic
 	case slices.Contains(statuses, events.Error):
 		return toolkit.Result{}, errors.New(text)
 	}
-	return toolkit.Text("%s", text), nil
+	return toolkit.Textf("%s", text), nil
 }

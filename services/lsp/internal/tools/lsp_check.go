@@ -30,7 +30,7 @@ func planCheck(_ context.Context, c *call, args handoff.Check) (run, error) {
 		defer cancel()
 		byProject := c.revisions(args.Files)
 		if len(byProject) == 0 {
-			return toolkit.Text(""), nil
+			return toolkit.Textf(""), nil
 		}
 		problems, notes := c.checkAll(ctx, byProject)
 		if args.More > 0 {
@@ -43,7 +43,7 @@ func planCheck(_ context.Context, c *call, args handoff.Check) (run, error) {
 		if len(lines) > 0 {
 			lines = slices.Insert(lines, 0, "Your changes introduced these problems:")
 		}
-		return toolkit.Text("%s", list(lines, "The language server finds no new problems.", notes...)), nil
+		return toolkit.Textf("%s", list(lines, "The language server finds no new problems.", notes...)), nil
 	}, nil
 }
 

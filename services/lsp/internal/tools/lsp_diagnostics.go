@@ -93,7 +93,7 @@ func planDiagnostics(_ context.Context, c *call, args diagnosticsArgs) (run, err
 		if err := errors.Join(gaps...); len(gaps) == len(c.projects) && !errors.Is(err, errPending) {
 			return toolkit.Result{}, err
 		}
-		return toolkit.Text("%s", list(texts("", problems), fmt.Sprintf("No problems in %s.", file.Path), texts("Incomplete: ", gaps)...)), nil
+		return toolkit.Textf("%s", list(texts("", problems), fmt.Sprintf("No problems in %s.", file.Path), texts("Incomplete: ", gaps)...)), nil
 	}, c.aboutFile("List the problems of", args.Path)
 }
 

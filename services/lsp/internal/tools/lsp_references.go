@@ -27,6 +27,6 @@ func planReferences(_ context.Context, c *call, args cursorArgs) (run, error) {
 		for i, p := range places {
 			lines[i] = strings.TrimSuffix(p.String()+": "+p.Preview, ": ")
 		}
-		return toolkit.Text("%s", list(lines, "No references.", withheldNote(withheld)...)), nil
+		return toolkit.Textf("%s", list(lines, "No references.", withheldNote(withheld)...)), nil
 	})
 }

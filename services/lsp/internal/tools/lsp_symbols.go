@@ -37,7 +37,7 @@ func planSymbols(ctx context.Context, c *call, args symbolsArgs) (run, error) {
 		if err != nil {
 			return toolkit.Result{}, err
 		}
-		return toolkit.Text("%s", list(outline(file, symbols, ""), "No symbols.")), nil
+		return toolkit.Textf("%s", list(outline(file, symbols, ""), "No symbols.")), nil
 	}, c.aboutFile("List the symbols of", args.Path)
 }
 
@@ -86,7 +86,7 @@ func planSearch(ctx context.Context, c *call, args symbolsArgs) (run, error) {
 		if len(failures) == len(samples) {
 			return toolkit.Result{}, errors.Join(failures...)
 		}
-		return toolkit.Text("%s", list(lines, "No symbols.", notes...)), nil
+		return toolkit.Textf("%s", list(lines, "No symbols.", notes...)), nil
 	}, err
 }
 

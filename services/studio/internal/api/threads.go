@@ -75,7 +75,7 @@ func (c *call) exportThread() ([]cloudEvent, error) {
 	if owner == "" {
 		return nil, noThread(thread)
 	}
-	entries, err := c.client.Thread(c.ctx, thread)
+	entries, err := c.client.ThreadEvents(c.ctx, thread)
 	return each(entries, func(e journal.Entry) cloudEvent { return cloudEvent{event: e.Event} }), err
 }
 

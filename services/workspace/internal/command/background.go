@@ -41,7 +41,7 @@ func (p *process) report() toolkit.Result {
 		code, _ := p.Wait() // its writer cannot fail
 		state = fmt.Sprintf("[ended with exit code %d]", code)
 	}
-	return toolkit.Text("%s", lines(p.output.String(), state))
+	return toolkit.Textf("%s", lines(p.output.String(), state))
 }
 
 type processes struct {
@@ -104,7 +104,7 @@ func (e *execution) startBackground(ctx context.Context) (toolkit.Result, error)
 		}
 		_, _ = p.Wait() // report asks again
 	}()
-	return toolkit.Text("%s", lines("Started in the background, with id "+p.id, p.Warning)), nil
+	return toolkit.Textf("%s", lines("Started in the background, with id "+p.id, p.Warning)), nil
 }
 
 type processArgs struct {

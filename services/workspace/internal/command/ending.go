@@ -44,7 +44,7 @@ func (e ending) partial() toolkit.Result {
 	if e.Output == "" {
 		return toolkit.Result{}
 	}
-	return toolkit.Text("%s", e.Output)
+	return toolkit.Textf("%s", e.Output)
 }
 
 // thrownAway is all that there is to tell of a command whose changes were not applied.

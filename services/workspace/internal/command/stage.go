@@ -67,7 +67,7 @@ func (e *execution) runStaged(ctx context.Context) (result toolkit.Result, err e
 	changed, err := e.seal(ctx, dir, m)
 	switch {
 	case err != nil:
-		return toolkit.Text("%s", m.Ending.thrownAway()), err
+		return toolkit.Textf("%s", m.Ending.thrownAway()), err
 	case !changed:
 		return m.Ending.result("")
 	}

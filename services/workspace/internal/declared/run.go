@@ -56,7 +56,7 @@ func (p *program) run(ctx context.Context, call *toolkit.Call, root string) (too
 		err = fmt.Errorf("the program ended with status %d", code)
 	}
 	if said := strings.TrimSpace(stdout.String() + "\n" + stderr.String()); said != "" {
-		return toolkit.Text("%s", said), err
+		return toolkit.Textf("%s", said), err
 	}
 	return toolkit.Result{}, err
 }
@@ -79,7 +79,7 @@ func (p *program) cutShort(how string) error {
 
 func (p *program) result(stdout *bounded) toolkit.Result {
 	if p.Output == "" {
-		return toolkit.Text("%s", stdout)
+		return toolkit.Textf("%s", stdout)
 	}
 	return toolkit.Result{Output: events.Value(strings.TrimSpace(strings.TrimPrefix(stdout.String(), "\uFEFF")))}
 }

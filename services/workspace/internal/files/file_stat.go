@@ -31,7 +31,7 @@ func planStat(_ context.Context, c *call, args statArgs) (*toolkit.Plan, error) 
 		if err != nil {
 			return toolkit.Result{}, cannotRead(p, err)
 		}
-		return toolkit.Text("%s: %s", p, facts), nil
+		return toolkit.Textf("%s: %s", p, facts), nil
 	}}, err
 }
 

@@ -134,16 +134,16 @@ func pastTheEnd(offset, lines int) error {
 func readBinary(p confine.Path, f *os.File, size int64, mediaType string) (toolkit.Result, error) {
 	switch {
 	case !slices.Contains(imageTypes, mediaType):
-		return toolkit.Text("%s is a binary file (%s, %s), so it has no text to show.", p, mediaType, changeset.Size(size)), nil
+		return toolkit.Textf("%s is a binary file (%s, %s), so it has no text to show.", p, mediaType, changeset.Size(size)), nil
 	case size > maxImage:
-		return toolkit.Text("%s is an image (%s, %s). Images are shown up to %s: ask the user for a smaller copy.",
+		return toolkit.Textf("%s is an image (%s, %s). Images are shown up to %s: ask the user for a smaller copy.",
 			p, mediaType, changeset.Size(size), changeset.Size(maxImage)), nil
 	}
 	data := make([]byte, size)
 	if _, err := f.ReadAt(data, 0); err != nil {
 		return toolkit.Result{}, err
 	}
-	result := toolkit.Text("%s is an image (%s, %s).", p, mediaType, changeset.Size(size))
+	result := toolkit.Textf("%s is an image (%s, %s).", p, mediaType, changeset.Size(size))
 	result.Images = []events.Image{{MediaType: mediaType, Data: data}}
 	return result, nil
 }

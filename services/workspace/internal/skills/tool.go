@@ -50,7 +50,7 @@ func (l *Library) plan(_ context.Context, c *toolkit.Call, args toolArgs) (*tool
 			if body == "" {
 				body = skill.Description
 			}
-			return toolkit.Text("Skill %s, from %s:\n\n%s%s", skill.Name, skill.File, body, l.files(ctx, c, skill)), nil
+			return toolkit.Textf("Skill %s, from %s:\n\n%s%s", skill.Name, skill.File, body, l.files(ctx, c, skill)), nil
 		},
 	}, nil
 }
