@@ -14,10 +14,10 @@ import (
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/tendonhq/tendon/internal/broker"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
-	gateway "github.com/tendonhq/tendon/services/device-gateway"
 )
 
 func init() { sections["devices"] = devices }
@@ -43,7 +43,7 @@ func devices(ctx context.Context) error {
 		return err
 	}
 	defer r.close(ctx)
-	all, err := gateway.Remote(r.Journal.Conn()).List(ctx)
+	all, err := devicecontrol.Remote(r.Journal.Conn()).List(ctx)
 	took := time.Since(began)
 	known := slices.DeleteFunc(all, func(d events.Device) bool { return d.Status != "online" || d.State["state"] != "off" })
 	if err != nil || len(known) != houseSize {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/events"
-	devices "github.com/tendonhq/tendon/services/device-gateway"
 )
 
 func (a *app) devicesCommand() *cobra.Command {
@@ -24,7 +24,7 @@ func (a *app) devicesCommand() *cobra.Command {
 			if err := a.load(); err != nil {
 				return err
 			}
-			all, err := host.Devices(cmd.Context(), a.config, a.logger(host.Read), devices.Control.List)
+			all, err := host.Devices(cmd.Context(), a.config, a.logger(host.Read), devicecontrol.Control.List)
 			if err != nil {
 				return err
 			}
@@ -66,13 +66,13 @@ func (a *app) devicesStopCommand() *cobra.Command {
 			if err := a.load(); err != nil {
 				return err
 			}
-			boards, err := host.Devices(cmd.Context(), a.config, a.logger(host.Read), devices.Control.Stop)
+			boards, err := host.Devices(cmd.Context(), a.config, a.logger(host.Read), devicecontrol.Control.Stop)
 			if err == nil {
-				err = list(a, boards, "No board has Tendon's firmware, and other devices have no safe state.", []string{"BOARD", "STATUS", "DETAIL"}, func(b devices.Stopped) []string {
+				err = list(a, boards, "No board has Tendon's firmware, and other devices have no safe state.", []string{"BOARD", "STATUS", "DETAIL"}, func(b devicecontrol.Stopped) []string {
 					return []string{b.Board, string(b.Status), b.Detail}
 				})
 			}
-			if err == nil && slices.ContainsFunc(boards, func(b devices.Stopped) bool { return b.Status != events.OK }) {
+			if err == nil && slices.ContainsFunc(boards, func(b devicecontrol.Stopped) bool { return b.Status != events.OK }) {
 				return exit.Failed
 			}
 			return err

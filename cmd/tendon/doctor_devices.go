@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/tendonhq/tendon/internal/broker/devicebroker"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/pkg/events"
-	devices "github.com/tendonhq/tendon/services/device-gateway"
 )
 
 func (a *app) checkDevices(ctx context.Context) []finding {
@@ -16,7 +16,7 @@ func (a *app) checkDevices(ctx context.Context) []finding {
 	if !settings.On() {
 		return nil
 	}
-	all, err := host.Devices(ctx, a.config, a.logger(host.Read), devices.Control.List)
+	all, err := host.Devices(ctx, a.config, a.logger(host.Read), devicecontrol.Control.List)
 	if err != nil {
 		return []finding{{"devices", lacking, err.Error(), "Start it, or correct devices in tendon.yaml. Tendon connects once it is up."}}
 	}

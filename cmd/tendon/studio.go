@@ -5,7 +5,6 @@ import (
 
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/pkg/journal"
-	devices "github.com/tendonhq/tendon/services/device-gateway"
 	"github.com/tendonhq/tendon/services/studio"
 )
 
@@ -15,9 +14,7 @@ func (a *app) runStudio(ctx context.Context, lan bool, ready func(studio.Endpoin
 	defer stop()
 	ended := make(chan error, 1)
 	go func() {
-		ended <- studio.Run(ctx, a.session.Journal, a.config, studio.Options{
-			Owner: userName(), LAN: lan, Devices: studioDevices{devices.Remote(a.session.Journal.Conn())}, Ready: ready,
-		})
+		ended <- studio.Run(ctx, a.session.Journal, a.config, studio.Options{Owner: userName(), LAN: lan, Ready: ready})
 	}()
 	select {
 	case err := <-ended:
@@ -51,15 +48,4 @@ func (a *app) showStudio(e studio.Endpoint) {
 		a.screen.Out.Say("# A browser will ask you to accept its certificate, whose SHA-256 is\n#   %s", e.Fingerprint)
 	}
 	a.screen.Out.Say("ready")
-}
-
-// studioDevices joins two services, neither of which imports the other.
-type studioDevices struct{ devices.Control }
-
-func (d studioDevices) Stop(ctx context.Context) (all []studio.Stopped, err error) {
-	boards, err := d.Control.Stop(ctx)
-	for _, b := range boards {
-		all = append(all, studio.Stopped{Board: b.Board, Status: b.Status, Detail: b.Detail})
-	}
-	return all, err
 }

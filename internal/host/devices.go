@@ -9,6 +9,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/broker/devicebroker"
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/pkg/journal"
 	devices "github.com/tendonhq/tendon/services/device-gateway"
 )
@@ -22,10 +23,10 @@ func runDevices(ctx context.Context, j *journal.Journal, cfg *config.Config, rea
 // Devices puts a question to the gateway that is running, which has heard more
 // than a broker retains. With none it goes straight to the MQTT broker, so that
 // it starts no work, and a stop needs nothing else to be well.
-func Devices[T any](ctx context.Context, cfg *config.Config, log *slog.Logger, ask func(devices.Control, context.Context) (T, error)) (answer T, err error) {
+func Devices[T any](ctx context.Context, cfg *config.Config, log *slog.Logger, ask func(devicecontrol.Control, context.Context) (T, error)) (answer T, err error) {
 	s, err := Open(ctx, cfg, Options{Mode: Read, Logger: log})
 	if err == nil {
-		answer, err = ask(devices.Remote(s.Journal.Conn()), ctx)
+		answer, err = ask(devicecontrol.Remote(s.Journal.Conn()), ctx)
 		s.Close(ctx)
 		if !errors.Is(err, nats.ErrNoResponders) && !errors.Is(err, context.DeadlineExceeded) {
 			return answer, err

@@ -19,14 +19,10 @@ func runAgent(ctx context.Context, j *journal.Journal, cfg *config.Config, ready
 	)
 }
 
-// runApproval also tells the webhook.
 func runApproval(ctx context.Context, j *journal.Journal, cfg *config.Config, ready func()) error {
 	key, err := signingKey(cfg)
 	if err != nil {
 		return err
 	}
-	return presence.Run(ctx, ready,
-		func(ctx context.Context, ready func()) error { return approval.Run(ctx, j, key, ready) },
-		func(ctx context.Context, ready func()) error { return approval.Notify(ctx, j, cfg.Webhook, ready) },
-	)
+	return approval.Run(ctx, j, cfg, key, ready)
 }

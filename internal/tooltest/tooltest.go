@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -55,7 +56,7 @@ func Approvals(t testing.TB) brokertest.Service {
 		t.Fatal(err)
 	}
 	return func(ctx context.Context, j *journal.Journal, ready func()) error {
-		return approval.Run(ctx, j, key, ready)
+		return approval.Run(ctx, j, &config.Config{}, key, ready)
 	}
 }
 

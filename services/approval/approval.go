@@ -13,6 +13,7 @@ import (
 
 	"github.com/nats-io/nkeys"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -32,12 +33,13 @@ type service struct {
 
 // Run serves until ctx ends, signing decisions with key. It calls ready once
 // it takes them.
-func Run(ctx context.Context, j *journal.Journal, key nkeys.KeyPair, ready func()) error {
+func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, key nkeys.KeyPair, ready func()) error {
 	s := &service{journal: j, folder: journal.NewFolder(j, source, newDocket), key: key}
 	if err := s.publishKey(ctx); err != nil {
 		return fmt.Errorf("publish the approval key: %w", err)
 	}
-	return presence.Run(ctx, ready, s.takeDecisions, s.mirrorLog, func(ctx context.Context, ready func()) error {
+	tell := func(ctx context.Context, ready func()) error { return notify(ctx, j, cfg.Webhook, ready) }
+	return presence.Run(ctx, ready, s.takeDecisions, s.mirrorLog, tell, func(ctx context.Context, ready func()) error {
 		ready() // a timer that is due waits in its stream
 		return store.Of(j).ConsumeTimers(ctx, serviceName, s.expire)
 	})

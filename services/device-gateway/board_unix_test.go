@@ -14,11 +14,11 @@ import (
 	"github.com/tendonhq/tendon/internal/boardtest"
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/internal/scripted"
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
-	gateway "github.com/tendonhq/tendon/services/device-gateway"
 )
 
 const lampOn = "pin 2 = 1"
@@ -54,7 +54,7 @@ func TestARunSwitchesThePinAfterApprovalAndNotBefore(t *testing.T) {
 			tooltest.Outcome{ToolCompleted: results[0]}.Ended(t, events.OK, `"°C"`, `"age"`)
 			tooltest.Outcome{ToolCompleted: results[1]}.Ended(t, events.OK, "it reports state=on")
 
-			stopped, err := gateway.Remote(p.Journal.Conn()).Stop(t.Context())
+			stopped, err := devicecontrol.Remote(p.Journal.Conn()).Stop(t.Context())
 			if err != nil || len(stopped) != 1 || stopped[0].Board != "desk" || stopped[0].Status != events.OK {
 				t.Fatal(stopped, err)
 			}

@@ -18,6 +18,7 @@ import (
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/broker/devicebroker"
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -88,7 +89,7 @@ func online(d events.Device) bool { return d.Status == "online" }
 func awaitDevice(t *testing.T, j *journal.Journal, name string, holds func(events.Device) bool) {
 	t.Helper()
 	brokertest.Until(t, name+" is as it should be", func() bool {
-		all, _ := gateway.Remote(j.Conn()).List(t.Context())
+		all, _ := devicecontrol.Remote(j.Conn()).List(t.Context())
 		return slices.ContainsFunc(all, func(d events.Device) bool { return d.Name == name && holds(d) })
 	})
 }

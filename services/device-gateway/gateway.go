@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 	"github.com/tendonhq/tendon/services/device-gateway/internal/house"
@@ -22,11 +23,9 @@ import (
 	"github.com/tendonhq/tendon/services/device-gateway/internal/tools"
 )
 
-// A Broker returns the MQTT broker to dial. It is asked before each attempt.
-type Broker = house.Broker
-
-// Run serves until ctx ends. With no devices configured it only waits.
-func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, broker Broker, ready func()) error {
+// Run serves until ctx ends. With no devices configured it only waits. Before
+// each attempt it asks broker for the MQTT broker to dial.
+func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, broker func() (config.Devices, error), ready func()) error {
 	if !cfg.Devices.On() {
 		ready()
 		<-ctx.Done()
@@ -34,7 +33,7 @@ func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, broker Bro
 	}
 	h, disconnect := house.Open(ctx, cfg.Devices, broker, j.Logger())
 	defer disconnect()
-	stopAnswering, err := answer(ctx, j.Conn(), local{h})
+	stopAnswering, err := devicecontrol.Serve(ctx, j.Conn(), local{h})
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/tendonhq/tendon/internal/boardtest"
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/pkg/events"
-	gateway "github.com/tendonhq/tendon/services/device-gateway"
 	"github.com/tendonhq/tendon/services/device-gateway/internal/house"
 )
 
@@ -168,7 +168,7 @@ func TestTheFirstAnswerHasAllThatIsRetained(t *testing.T) {
 	}
 	h.Service.Stop()
 	h.Serve(h.gateway)
-	all, err := gateway.Remote(h.Journal.Conn()).List(t.Context())
+	all, err := devicecontrol.Remote(h.Journal.Conn()).List(t.Context())
 	must(t, err)
 	if got := len(slices.DeleteFunc(all, func(d events.Device) bool { return !online(d) || d.State["state"] != "on" })); got != n {
 		t.Errorf("%d of %d are known", got, n)

@@ -157,7 +157,7 @@ func TestTheRateIsEachUsersOwn(t *testing.T) {
 	t.Parallel()
 	const token = "the-owner's-own-token"
 	synctest.Test(t, func(t *testing.T) {
-		handler := api.New(nil, &config.Config{}, "owner", door.Access{Token: token}, nil)
+		handler := api.New(nil, &config.Config{}, "owner", door.Access{Token: token})
 		ask := func(token string) int {
 			r, w := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://localhost/api/me", nil), httptest.NewRecorder()
 			r.Header.Set("Authorization", "Bearer "+token)

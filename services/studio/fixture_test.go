@@ -14,6 +14,7 @@ import (
 	"github.com/tendonhq/tendon/internal/agenttest"
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/internal/scripted"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -73,8 +74,8 @@ func (lamp) List(context.Context) ([]events.Device, error) {
 	return []events.Device{{ID: "lamp", Name: "Lamp", Status: "online", State: map[string]any{"state": "on"}}}, nil
 }
 
-func (lamp) Stop(context.Context) ([]studio.Stopped, error) {
-	return []studio.Stopped{{Board: "lamp", Status: events.OK}}, nil
+func (lamp) Stop(context.Context) ([]devicecontrol.Stopped, error) {
+	return []devicecontrol.Stopped{{Board: "lamp", Status: events.OK}}, nil
 }
 
 func start(t *testing.T, o agenttest.Options) *site {
@@ -84,7 +85,11 @@ func start(t *testing.T, o agenttest.Options) *site {
 		o.Config += users
 	}
 	s := &site{Project: agenttest.Start(t, o), t: t, operations: http.NewServeMux(), described: map[string]operation{}, succeeded: map[string]bool{}}
-	s.Endpoint, _ = serve(t, s.Site, s.Config, studio.Options{Devices: lamp{}})
+	s.Endpoint, _ = serve(t, s.Site, s.Config, studio.Options{})
+	stop, err := devicecontrol.Serve(t.Context(), s.Journal.Conn(), lamp{})
+	must(t, err)
+	t.Cleanup(stop)
+	must(t, s.Journal.Conn().Flush())
 	var description struct {
 		Paths      map[string]map[string]operation
 		Components struct{ Schemas json.RawMessage }

@@ -29,14 +29,9 @@ type Options struct {
 	Owner string
 	// LAN serves every interface, with TLS.
 	LAN bool
-	// Devices is the way to the device gateway, which is another service.
-	Devices api.Devices
 	// Ready, if set, is called once requests are taken, or at once if the Studio is switched off.
 	Ready func(Endpoint)
 }
-
-// Stopped is what came of telling one board to stop.
-type Stopped = api.Stopped
 
 // An Endpoint is where the Studio is.
 type Endpoint struct {
@@ -79,7 +74,7 @@ func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, o Options)
 		return err
 	}
 	defer func() { _ = listed.Stop() }()
-	handler := api.New(j, cfg, o.Owner, opening.Access, o.Devices)
+	handler := api.New(j, cfg, o.Owner, opening.Access)
 	return presence.Run(ctx, ready, handler.Watch, func(ctx context.Context, ready func()) error {
 		ready() // connections wait in the listener
 		return serve(ctx, opening, secure, handler, j.Logger())

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/device-gateway/internal/device"
 	"github.com/tendonhq/tendon/services/device-gateway/internal/link"
@@ -111,15 +112,8 @@ func (h *House) order(ctx context.Context, l *link.Link, d *device.Device, comma
 	return h.unconfirmed(d, "the command was sent, and the board has not acknowledged it")
 }
 
-// A Stopped is what came of telling one board to stop.
-type Stopped struct {
-	Board  string        `json:"board"`
-	Status events.Status `json:"status"`
-	Detail string        `json:"detail"`
-}
-
 // Stop puts the outputs of each of Tendon's boards in their safe state.
-func (h *House) Stop(ctx context.Context) ([]Stopped, error) {
+func (h *House) Stop(ctx context.Context) ([]devicecontrol.Stopped, error) {
 	l, err := h.connection()
 	if err != nil {
 		return nil, err
@@ -134,7 +128,7 @@ func (h *House) Stop(ctx context.Context) ([]Stopped, error) {
 	})
 	var mu sync.Mutex
 	var orders sync.WaitGroup
-	var all []Stopped
+	var all []devicecontrol.Stopped
 	for board, d := range parts {
 		orders.Go(func() {
 			// One that is said to be offline is told too, since that may be wrong.
@@ -147,10 +141,10 @@ func (h *House) Stop(ctx context.Context) ([]Stopped, error) {
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			all = append(all, Stopped{device.Clean(strings.TrimPrefix(board, "tendon/")), o.Status, o.Detail})
+			all = append(all, devicecontrol.Stopped{Board: device.Clean(strings.TrimPrefix(board, "tendon/")), Status: o.Status, Detail: o.Detail})
 		})
 	}
 	orders.Wait()
-	slices.SortFunc(all, func(a, b Stopped) int { return strings.Compare(a.Board, b.Board) })
+	slices.SortFunc(all, func(a, b devicecontrol.Stopped) int { return strings.Compare(a.Board, b.Board) })
 	return all, nil
 }

@@ -29,7 +29,6 @@ type Server struct {
 	config  *config.Config
 	access  door.Access
 	users   *auth.Directory
-	devices Devices
 
 	mux     http.ServeMux
 	origins http.CrossOriginProtection
@@ -38,8 +37,8 @@ type Server struct {
 }
 
 // New returns the handler for the users of cfg, and for an owner who has the token of access.
-func New(j *journal.Journal, cfg *config.Config, owner string, access door.Access, devices Devices) *Server {
-	s := &Server{journal: j, client: client.New(j), config: cfg, access: access, devices: devices, users: auth.New(cfg.Studio, owner, access.Token)}
+func New(j *journal.Journal, cfg *config.Config, owner string, access door.Access) *Server {
+	s := &Server{journal: j, client: client.New(j), config: cfg, access: access, users: auth.New(cfg.Studio, owner, access.Token)}
 	_ = s.origins.AddTrustedOrigin(cfg.Studio.URL) // it refuses only the empty one
 	for _, r := range routes() {
 		s.mux.HandleFunc(r.pattern, func(w http.ResponseWriter, req *http.Request) {

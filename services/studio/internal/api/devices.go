@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -9,21 +8,9 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/pkg/events"
 )
-
-// Devices asks the device gateway. With none running, the error is [nats.ErrNoResponders].
-type Devices interface {
-	List(context.Context) ([]events.Device, error)
-	Stop(context.Context) ([]Stopped, error)
-}
-
-// Stopped is what came of telling one board to stop.
-type Stopped struct {
-	Board  string        `json:"board"`
-	Status events.Status `json:"status"`
-	Detail string        `json:"detail,omitempty"`
-}
 
 type device struct {
 	events.Device
@@ -33,10 +20,10 @@ type device struct {
 }
 
 func (c *call) listDevices() ([]device, error) {
-	if c.devices == nil || !c.config.Devices.On() {
+	if !c.config.Devices.On() {
 		return nil, nil
 	}
-	all, err := c.devices.List(c.ctx)
+	all, err := devicecontrol.Remote(c.journal.Conn()).List(c.ctx)
 	return each(all, func(d events.Device) device {
 		shown := device{Device: d, Problem: strings.Join(d.Problems, "; ")}
 		if d.Status != "" {
@@ -49,11 +36,8 @@ func (c *call) listDevices() ([]device, error) {
 	}), gatewayDown(err)
 }
 
-func (c *call) stopDevices() ([]Stopped, error) {
-	if c.devices == nil {
-		return nil, gatewayDown(nats.ErrNoResponders)
-	}
-	boards, err := c.devices.Stop(c.ctx)
+func (c *call) stopDevices() ([]devicecontrol.Stopped, error) {
+	boards, err := devicecontrol.Remote(c.journal.Conn()).Stop(c.ctx)
 	return boards, gatewayDown(err)
 }
 

@@ -1,0 +1,3 @@
+package approval
+
+var Notify = notify
