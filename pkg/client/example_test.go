@@ -12,11 +12,16 @@ import (
 // Start a run, and approve whatever it asks for until it ends.
 func Example() {
 	ctx := context.Background()
-	j, stop := openJournal() // see journal.Open
+	getenv, stop := tendonUp() // your program passes os.Getenv, with TENDON_NATS_URL set
 	defer stop()
-	tendon := client.New(j)
+	tendon, err := client.Connect(ctx, getenv)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer tendon.Close()
 
-	run, err := tendon.Start(ctx, client.Request{Resource: "user", Tool: "delete", Input: events.Value(`{"path": "notes.old"}`)})
+	// For an agent, leave out Tool and give events.Text("a prompt").
+	run, err := tendon.Start(ctx, client.Request{Resource: "ada", Tool: "delete", Input: events.Value(`{"path": "notes.old"}`)})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -25,17 +30,21 @@ func Example() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		if outcome.State.Ended() {
-			fmt.Println(outcome.State)
+		switch last := outcome.Last.Data.(type) {
+		case *events.RunWaiting:
+			asked := outcome.Approvals[0]
+			fmt.Println("approving", asked.Tool, asked.Targets)
+			if run, err = tendon.Decide(ctx, "ada", events.Decision{ID: asked.ID, Verdict: events.Approve}); err != nil {
+				log.Fatal(err)
+			}
+		case *events.RunCompleted:
+			fmt.Println(last.Status, last.Output)
 			return
-		}
-		asked := outcome.Approvals[0]
-		fmt.Println("approving", asked.Tool, asked.Targets)
-		if run, err = tendon.Decide(ctx, "user", events.Decision{ID: asked.ID, Verdict: events.Approve}); err != nil {
-			log.Fatal(err)
+		default:
+			log.Fatal("the run is ", outcome.State)
 		}
 	}
 	// Output:
 	// approving delete [notes.old]
-	// completed
+	// ok Deleted notes.old.
 }

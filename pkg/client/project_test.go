@@ -8,11 +8,10 @@ import (
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/host"
-	"github.com/tendonhq/tendon/pkg/journal"
 )
 
-// openJournal gives the example a whole Tendon, over a folder that holds notes.old.
-func openJournal() (j *journal.Journal, stop func()) {
+// tendonUp gives the example a whole Tendon, over a folder that holds notes.old.
+func tendonUp() (getenv func(string) string, stop func()) {
 	must := func(err error) {
 		if err != nil {
 			log.Fatal(err)
@@ -26,7 +25,8 @@ func openJournal() (j *journal.Journal, stop func()) {
 	cfg, err := config.Parse(root, nil, nil)
 	must(err)
 	cfg.StateDir = filepath.Join(dir, "state")
-	session, err := host.Open(context.Background(), cfg, host.Options{Mode: host.Work})
+	session, err := host.Open(context.Background(), cfg, host.Options{Mode: host.Stay})
 	must(err)
-	return session.Journal, func() { session.Close(context.Background()); _ = os.RemoveAll(dir) }
+	getenv = func(name string) string { return map[string]string{"TENDON_NATS_URL": session.URL}[name] }
+	return getenv, func() { session.Close(context.Background()); _ = os.RemoveAll(dir) }
 }
