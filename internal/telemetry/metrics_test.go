@@ -64,6 +64,23 @@ func TestEachEventCountsOnceOnAnyNumberOfReplicas(t *testing.T) {
 	scrape(t, p.Journal, `tendon_model_calls_total{model="openai/scripted"} 2`, "tendon_uncounted_events 0")
 }
 
+func TestAReplyOfTheBrokersInTheLogIsNotCounted(t *testing.T) {
+	t.Parallel()
+	h := tooltest.Start(t, tooltest.Approvals(t))
+	e := events.Event{ID: "e", Source: "test", Thread: "t", Run: "r", Data: &events.RunCompleted{}}
+	subject := e.Subject(events.LogRoot)
+	body, err := e.MarshalJSON()
+	must(t, err)
+	_, err = h.Journal.Conn().Request(subject, body, brokertest.Patience)
+	must(t, err)
+	must(t, h.Journal.Conn().PublishRequest("$JS.API.DIRECT.GET.TENDON."+subject, subject, nil))
+	brokertest.Until(t, "the copy is stored", func() bool {
+		last, _ := h.Journal.Last(t.Context(), "t")
+		return last.Seq == 2
+	})
+	scrape(t, h.Journal, `tendon_runs_ended_total{status="completed"} 1`)
+}
+
 func TestNamesThatAModelMakesUpStayTextAndFew(t *testing.T) {
 	t.Parallel()
 	h := tooltest.Start(t, tooltest.Approvals(t))

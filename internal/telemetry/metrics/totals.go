@@ -104,6 +104,9 @@ func (t *totals) advance(ctx context.Context, j *journal.Journal, js jetstream.J
 
 // take passes over what is not an event, as every reader of the log does.
 func (t *totals) take(ctx context.Context, j *journal.Journal, msg jetstream.Msg) error {
+	if len(msg.Headers()[jetstream.StreamHeader]) > 0 {
+		return nil // a reply of the broker's, which a reader of some stream had it send here
+	}
 	e, _, invalid := events.Decode(msg.Subject(), msg.Headers(), msg.Data())
 	if invalid == nil && e.Ref != "" {
 		payload, err := j.Get(ctx, e.Ref)
