@@ -27,6 +27,7 @@ type Edits struct {
 	Summary string   `json:"summary" jsonschema:"What they are for."`
 	Files   []Edited `json:"files"`
 	Ask     string   `json:"ask,omitempty" jsonschema:"A reason to ask a person, whatever the rules allow."`
+	Note    string   `json:"note,omitempty" jsonschema:"What to add to the result."`
 }
 
 // Edited is the changes to one version of a file.

@@ -95,7 +95,9 @@ func TestTypeScript(t *testing.T) {
 	for generation, program := range map[string]string{"5": "typescript-language-server", "7": "tsc7"} {
 		t.Run(generation, func(t *testing.T) {
 			p := startReal(t, program, "", "", files{
-				"tsconfig.json": `{"compilerOptions": {"strict": true, "lib": ["es5"], "types": []}}`,
+				"tsconfig.json": `{"compilerOptions": {"strict": true, "lib": ["es5"], "types": []}, "exclude": ["test"]}`,
+				"test/shape.ts": "import { Shape } from '../shape'\nexport const test = (s: Shape) => s.size()\n",
+				"other.ts":      "export const size = 1\n",
 				"shape.ts":      "export interface Shape { area(): number }\nexport class Square implements Shape {\n  area() { return 4 }\n}\n",
 				"main.ts":       "import { Shape } from './shape'\nexport const total = (s: Shape) => '😀'.length + s.area()\nexport const old: number = ''\n",
 				"late.ts":       "export { late } from './later'\n",
@@ -117,7 +119,8 @@ func TestTypeScript(t *testing.T) {
 			p.must(os.Remove(filepath.Join(p.Root, "later.ts")))
 			p.ends(events.OK, "lsp_diagnostics", args{"path": "late.ts"}, "Cannot find module './later'")
 
-			p.ends(events.OK, "lsp_rename", rename(at("shape.ts", 1, "<<<size"), "extent"))
+			p.ends(events.OK, "lsp_rename", rename(at("shape.ts", 1, "<<<size"), "extent"), `Not changed, though they hold "size": other.ts. `)
+			has(t, p.read("test/shape.ts"), "s.extent()")
 			has(t, p.read("main.ts"), "'😀'.length + s.extent()\n")
 		})
 	}

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -18,38 +19,50 @@ const (
 	maxCustomMentions = 100 // it may compile each, and probably has an index by now
 )
 
-// OpenMentions shows the server the project's files that hold a name, if it
-// might not find them itself. It comes before a question about all of a name's uses.
+// OpenMentions shows the server the project's files that hold a name, if it might not
+// find them itself, as TypeScript does not those that no manifest includes. It comes
+// before a question about all of a name's uses.
 func (s *Session) OpenMentions(ctx context.Context, name string) error {
 	switch p := s.Project; {
 	case p.custom:
 		return s.awaitParsed(ctx, s.openMentions(ctx, name, maxCustomMentions))
-	case p.manifests == nil || slices.ContainsFunc(p.manifests, func(manifest string) bool { return has(p.Root, manifest) }):
-	case len(s.openMentions(ctx, name, maxMentions+1)) > maxMentions:
+	case p.manifests == nil:
+	case len(s.openMentions(ctx, name, maxMentions+1)) > maxMentions && !slices.ContainsFunc(p.manifests, func(manifest string) bool { return has(p.Root, manifest) }):
 		return fmt.Errorf("more than %d files hold %q: give the project a %s, so that %s finds them itself", maxMentions, name, strings.Join(p.manifests, " or "), p.Name)
 	}
 	return context.Cause(ctx)
 }
 
-func (s *Session) openMentions(ctx context.Context, name string, limit int) (mentions []*source.File) {
+func (s *Session) openMentions(ctx context.Context, name string, limit int) (shown []*source.File) {
+	for file := range s.Mentions(ctx, s.Project.Root, name) {
+		s.Open(file)
+		if shown = append(shown, file); len(shown) == limit {
+			break
+		}
+	}
+	return shown
+}
+
+// Mentions gives the files below a folder that are in the server's language and hold a name, in order.
+func (s *Session) Mentions(ctx context.Context, folder, name string) iter.Seq[*source.File] {
 	s.fleet.mu.Lock()
 	all := slices.Collect(maps.Keys(s.fleet.disk.files))
 	s.fleet.mu.Unlock()
 	slices.Sort(all)
-	for _, abs := range all {
-		if name == "" || len(mentions) == limit || ctx.Err() != nil {
-			break
-		}
-		below, inside := strings.CutPrefix(abs, s.Project.Root+string(filepath.Separator))
-		if !inside || s.Project.language(abs) == "" || thirdParty(filepath.ToSlash(below)) {
-			continue
-		}
-		if file := s.Read(abs); file != nil && file.Mentions(name) {
-			s.Open(file)
-			mentions = append(mentions, file)
+	return func(yield func(*source.File) bool) {
+		for _, abs := range all {
+			if name == "" || ctx.Err() != nil {
+				return
+			}
+			below, inside := strings.CutPrefix(abs, folder+string(filepath.Separator))
+			if !inside || s.Project.language(abs) == "" || thirdParty(filepath.ToSlash(below)) {
+				continue
+			}
+			if file := s.Read(abs); file != nil && file.Mentions(name) && !yield(file) {
+				return
+			}
 		}
 	}
-	return mentions
 }
 
 // awaitParsed asks for each file's outline, which a server that parses in the background gives only afterwards.

@@ -61,6 +61,22 @@ func TestFrames(t *testing.T) {
 	}
 }
 
+func TestWhatAServerLeavesUnreadIsLimitedInBytes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, p := connect(t.Context(), Options{Name: "toy", Timeout: time.Minute})
+		for range 10_000 {
+			s.notify("small", nil)
+		}
+		if _, err := p.Write(make([]byte, maxUnread-1<<20)); err != nil || s.Ended() {
+			t.Fatalf("it was ended below the limit: %v", err)
+		}
+		s.Show("/a.go", "go", strings.Repeat("x", 1<<20))
+		if err := s.Call(t.Context(), "question", nil, nil); !errors.Is(err, ErrEnded) || !strings.Contains(err.Error(), "more than 128 MiB") {
+			t.Errorf("got %v, want the limit", err)
+		}
+	})
+}
+
 // FuzzFrames holds that whatever a server prints, each question ends within its
 // timeout, with an error that names the server or with places that lie in the file.
 // Each line of bodies is framed, so that the search gets past the header; raw follows as it is.

@@ -1,12 +1,12 @@
 package server
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io"
 	"strings"
 	"sync"
+
+	"github.com/sourcegraph/jsonrpc2"
 )
 
 // pipes are a server's standard streams. As a stream of their own they are our ends of them.
@@ -17,42 +17,65 @@ type pipes struct {
 	errors excerpt
 }
 
-func newPipes(life context.Context) *pipes {
-	p := &pipes{input: outbox{life: life, queue: make(chan []byte, 8192)}}
+// newPipes calls overfull if the server leaves too much unread.
+func newPipes(life context.Context, overfull func()) *pipes {
+	p := &pipes{input: outbox{life: life, overfull: overfull, filled: make(chan struct{}, 1)}}
 	p.PipeReader, p.output = io.Pipe()
 	return p
 }
 
-var errNotRead = errors.New("the server has stopped reading")
-
 // Write never blocks, so a server that has stopped reading holds nobody up.
-func (p *pipes) Write(data []byte) (int, error) {
-	select {
-	case p.input.queue <- bytes.Clone(data):
-		return len(data), nil
-	default:
-		return 0, errNotRead
-	}
-}
+func (p *pipes) Write(data []byte) (int, error) { return p.input.put(data) }
+
+// maxUnread is how many bytes may wait for a server to read them.
+const maxUnread = 128 << 20
 
 // An outbox is what a server has yet to read.
 type outbox struct {
-	life  context.Context
-	queue chan []byte
-	rest  []byte
+	life     context.Context
+	overfull func()
+	filled   chan struct{}
+
+	mu     sync.Mutex
+	unread []byte
+}
+
+func (o *outbox) put(data []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.unread)+len(data) > maxUnread {
+		o.overfull()
+		return 0, jsonrpc2.ErrClosed
+	}
+	o.unread = append(o.unread, data...)
+	select {
+	case o.filled <- struct{}{}:
+	default:
+	}
+	return len(data), nil
 }
 
 func (o *outbox) Read(p []byte) (int, error) {
-	if len(o.rest) == 0 {
+	for {
+		if n := o.take(p); n > 0 || len(p) == 0 {
+			return n, nil
+		}
 		select {
-		case o.rest = <-o.queue:
+		case <-o.filled:
 		case <-o.life.Done():
 			return 0, io.EOF
 		}
 	}
-	n := copy(p, o.rest)
-	o.rest = o.rest[n:]
-	return n, nil
+}
+
+func (o *outbox) take(p []byte) int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	n := copy(p, o.unread)
+	if o.unread = o.unread[n:]; len(o.unread) == 0 {
+		o.unread = nil // or the largest burst would stay in memory
+	}
+	return n
 }
 
 // An excerpt keeps the end of a server's standard error.

@@ -88,7 +88,9 @@ func connect(ctx context.Context, o Options) (*Server, *pipes) {
 		capabilities: map[string]json.RawMessage{}, documents: map[string]*document{},
 	}
 	s.life, s.end = context.WithCancelCause(ctx)
-	p := newPipes(s.life)
+	p := newPipes(s.life, func() {
+		s.end(fmt.Errorf("%s %w: it left more than %d MiB of what it was sent unread", s.Name, ErrEnded, maxUnread>>20))
+	})
 	stream := jsonrpc2.NewBufferedStream(p, frames{oversized: func(bytes uint64) {
 		s.end(fmt.Errorf("%s %w: it began a message of %d bytes, and the limit is %d MiB", s.Name, ErrEnded, bytes, maxFrame>>20))
 	}})
@@ -141,7 +143,7 @@ func (s *Server) Call(ctx context.Context, method string, params, result any) er
 			return nil
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case errors.Is(err, jsonrpc2.ErrClosed), errors.Is(err, errNotRead):
+		case errors.Is(err, jsonrpc2.ErrClosed):
 			return s.await(ctx, func() bool { return false })
 		case !refused:
 			return fmt.Errorf("%s gave an answer to %s that makes no sense: %w", s.Name, method, err)

@@ -20,7 +20,11 @@ import (
 	"github.com/tendonhq/tendon/services/lsp/internal/source"
 )
 
-const maxRenamed = 1000 // files
+// Limits, in files.
+const (
+	maxRenamed = 1000
+	maxLeft    = 10 // named as still holding the old name
+)
 
 type renameArgs struct {
 	cursorArgs
@@ -33,7 +37,14 @@ func planRename(_ context.Context, c *call, args renameArgs) (run, error) {
 			params := protocol.At(file.Path.Abs(), at)
 			params["newName"] = args.NewName
 			edits := handoff.Edits{Summary: fmt.Sprintf("rename the symbol at %s:%d to %s", file.Path, args.Line, args.NewName)}
-			if err := c.everywhere(ctx, file, at, "rename", func(s *fleet.Session) error { return c.rename(ctx, s, file, params, &edits) }); err != nil {
+			err := c.everywhere(ctx, file, at, "rename", func(s *fleet.Session) error {
+				if err := c.rename(ctx, s, file, params, &edits); err != nil {
+					return err
+				}
+				edits.Note = c.left(ctx, s, file.Word(at), edits.Files)
+				return nil
+			})
+			if err != nil {
 				return toolkit.Result{}, err
 			}
 			input, err := events.JSON(edits)
@@ -77,6 +88,27 @@ func (c *call) rename(ctx context.Context, s *fleet.Session, subject *source.Fil
 		}
 	}
 	return nil
+}
+
+// left names the other files that hold the old name. A server says nothing of
+// what its project leaves out, and only a reader can tell that from a namesake.
+func (c *call) left(ctx context.Context, s *fleet.Session, name string, renamed []handoff.Edited) string {
+	var names []string
+	for file := range s.Mentions(ctx, c.fleet.FS.Root().Abs(), name) {
+		if slices.ContainsFunc(renamed, func(e handoff.Edited) bool { return e.Path == file.Path.Name() }) {
+			continue
+		}
+		if len(names) == maxLeft {
+			names = append(names, "and more")
+			break
+		}
+		names = append(names, file.Path.String())
+	}
+	if names == nil {
+		return ""
+	}
+	return fmt.Sprintf("Not changed, though they hold %.100q: %s. There it means something else, or %s's project leaves the file out: check with grep.",
+		name, strings.Join(names, ", "), s.Name)
 }
 
 // mayRename applies the rules that name this tool. The workspace applies all others.

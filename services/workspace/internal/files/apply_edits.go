@@ -58,6 +58,9 @@ func planEdits(_ context.Context, c *call, args handoff.Edits) (*toolkit.Plan, e
 		set.Write(p, info, old, data)
 		fmt.Fprintf(&output, "\n%s: %s", p, changeset.Count(len(file.Spans), "place"))
 	}
+	if args.Note != "" {
+		output.WriteString("\n" + args.Note)
+	}
 	plan, err := c.effect(set, "Done: "+args.Summary+"."+output.String())
 	if plan != nil {
 		plan.Ask = args.Ask
