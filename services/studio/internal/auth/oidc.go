@@ -16,11 +16,8 @@ import (
 	"github.com/tendonhq/tendon/internal/door"
 )
 
-// What else an error may be.
-var (
-	ErrUnlisted = errors.New("not a user")
-	ErrProvider = errors.New("the OIDC provider does not answer")
-)
+// ErrUnlisted is for someone whom the provider vouches for, but who has no role.
+var ErrUnlisted = errors.New("not a user")
 
 const (
 	providerPatience = 10 * time.Second
@@ -49,7 +46,7 @@ func (d *Directory) discover(ctx context.Context) (*oidc.Provider, error) {
 	defer p.mu.Unlock()
 	if p.found == nil && time.Since(p.tried) > rediscoverAfter {
 		if p.found, p.err = oidc.NewProvider(patient(context.WithoutCancel(ctx)), d.settings.OIDC.Issuer); p.err != nil {
-			p.err = fmt.Errorf("%w: %w", ErrProvider, p.err)
+			p.err = fmt.Errorf("the OIDC provider does not answer: %w", p.err)
 		}
 		p.tried = time.Now()
 	}
