@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/tendonhq/tendon/internal/notice"
@@ -33,15 +34,17 @@ type Index struct {
 	top  string
 	mark func(abs string, isDir bool) Mark
 
-	mu      sync.Mutex
-	watch   *notice.Queue // nil while marked cannot be trusted
-	marked  map[string]Mark
-	blocked []string // the folders that could not be listed
+	mu        sync.Mutex
+	watch     *notice.Queue // nil while marked cannot be trusted
+	marked    map[string]Mark
+	heard     []string // the paths that marked has yet to take in
+	blocked   []string // the folders that could not be listed
+	listeners map[*[]string]bool
 }
 
 // New returns the index of a file or a folder. It does nothing until asked.
 func New(top string, mark func(abs string, isDir bool) Mark) *Index {
-	return &Index{top: top, mark: mark}
+	return &Index{top: top, mark: mark, listeners: map[*[]string]bool{}}
 }
 
 // Paths returns the marked paths, some of which may be gone. A folder that cannot
@@ -49,12 +52,11 @@ func New(top string, mark func(abs string, isDir bool) Mark) *Index {
 func (x *Index) Paths(ctx context.Context) (map[string]Mark, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	fresh, complete := x.watch.Drain()
-	if !complete {
-		x.watch.Close()
-		x.watch, x.marked, x.blocked, fresh = notice.New(notice.Arrivals), map[string]Mark{}, nil, []string{x.top}
+	if x.drain(); x.watch == nil {
+		x.watch, x.marked, x.blocked, x.heard = notice.New(notice.Names), map[string]Mark{}, nil, []string{x.top}
 	}
-	fresh, x.blocked = append(fresh, x.blocked...), nil
+	fresh := slices.Concat(x.heard, x.blocked)
+	x.heard, x.blocked = nil, nil
 	for _, abs := range fresh {
 		if err := x.revisit(ctx, abs); err != nil {
 			x.stop()
@@ -70,6 +72,34 @@ func (x *Index) Paths(ctx context.Context) (map[string]Mark, error) {
 		paths[abs] |= Hidden
 	}
 	return paths, nil
+}
+
+// Listen returns a function, to be called once, that gives the names that have come
+// or gone in between. Only [Index.Paths] starts the notices, and some may be lost.
+func (x *Index) Listen() (stop func() []string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.drain()
+	heard := new([]string)
+	x.listeners[heard] = true
+	return func() []string {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		x.drain()
+		delete(x.listeners, heard)
+		return *heard
+	}
+}
+
+func (x *Index) drain() {
+	paths, complete := x.watch.Drain()
+	if !complete {
+		x.stop()
+	}
+	x.heard = append(x.heard, paths...)
+	for heard := range x.listeners {
+		*heard = append(*heard, paths...)
+	}
 }
 
 func (x *Index) revisit(ctx context.Context, abs string) error {

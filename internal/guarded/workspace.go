@@ -72,6 +72,20 @@ func (w *Workspace) Paths(ctx context.Context, readable func(confine.Path) bool)
 	return masked, protected, nil
 }
 
+// Listen is [Index.Listen] for the root, with names as the workspace has them.
+func (w *Workspace) Listen() (stop func() map[string]bool) {
+	heard := w.indexes[0].Listen()
+	return func() map[string]bool {
+		names := map[string]bool{}
+		for _, abs := range heard() {
+			if p, err := w.fs.Locate(confine.Escape(abs)); err == nil {
+				names[p.Name()] = true
+			}
+		}
+		return names
+	}
+}
+
 // Close frees what the indexes hold of the kernel's.
 func (w *Workspace) Close() {
 	for _, index := range w.indexes {

@@ -11,6 +11,6 @@ type Interest int
 
 // The interests.
 const (
-	Arrivals Interest = iota // new names
-	Changes                  // those, and names that are written to or go
+	Names   Interest = iota // names that come or go
+	Changes                 // those, and files that are written to
 )

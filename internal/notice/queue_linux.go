@@ -31,9 +31,9 @@ func New(interest Interest) *Queue {
 	if err != nil {
 		return nil
 	}
-	mask := uint32(unix.IN_CREATE | unix.IN_MOVED_TO | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW)
+	mask := uint32(unix.IN_CREATE | unix.IN_MOVED_TO | unix.IN_DELETE | unix.IN_MOVED_FROM | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW)
 	if interest == Changes {
-		mask |= unix.IN_MODIFY | unix.IN_DELETE | unix.IN_MOVED_FROM
+		mask |= unix.IN_MODIFY
 	}
 	return &Queue{fd: fd, mask: mask, folders: map[int]string{}}
 }

@@ -3,6 +3,7 @@ package workspace_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -106,18 +107,44 @@ func TestCommandDoesNotOverwriteUnseen(t *testing.T) {
 	sleep, runs := nap()
 	request := w.Request(w.executor, w.thread, "execute_command", map[string]any{"command": "echo ours > a; touch c; " + sleep + "; true"})
 	w.until("it runs", runs)
-	sleeper := pidOf(sleep)
-	if sleeper == 0 {
-		t.Fatal("the command has ended")
-	}
 	w.put("a", "theirs\n")
-	w.must(syscall.Kill(sleeper, syscall.SIGKILL))
+	w.wake(sleep)
 	asked := w.reply(w.Await(request)).asks("-theirs\n+ours")
 	w.put("a", "theirs again\n")
 	w.put("c", "edited\n")
 	asked.approve().asks("-theirs again\n+ours").approve().ok()
 	w.has("a", "ours\n")
 	w.has("c", "edited\n")
+}
+
+func TestCommandDoesNotBringBackUnseen(t *testing.T) {
+	t.Parallel()
+	for line, gone := range map[string]string{"echo ours >> dir/a": "dir/a", "sed -i s/old/ours/ dir/a": "dir/a", "echo ours > dir/a": "dir"} {
+		w := shell(t, "", "dir/a", "old\n", "earlier", "")
+		w.run("true").ok()
+		w.must(os.Remove(w.at("earlier")))
+		sleep, runs := nap()
+		request := w.Request(w.executor, w.thread, "execute_command", map[string]any{"command": line + "; touch earlier; " + sleep + "; true"})
+		w.until("it runs", runs)
+		w.must(os.Rename(w.at(gone), w.at("elsewhere")))
+		w.wake(sleep)
+		asked := w.reply(w.Await(request)).asks("+ours")
+		if want := "someone else changed " + gone + " after"; !strings.Contains(asked.approval.Rule, want) {
+			t.Errorf("%s asks because %q, want %q", line, asked.approval.Rule, want)
+		}
+		w.lacks(gone)
+		asked.approve().ok("created dir/a")
+	}
+}
+
+// wake ends a nap.
+func (w *desk) wake(sleep string) {
+	w.t.Helper()
+	sleeper := pidOf(sleep)
+	if sleeper == 0 {
+		w.t.Fatal("the command has ended")
+	}
+	w.must(syscall.Kill(sleeper, syscall.SIGKILL))
 }
 
 func TestCommandLayerOfACallThatEndedElsewhereIsSwept(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/textfile"
 )
 
@@ -47,7 +48,7 @@ type stamp struct {
 const coarsestClock = 2 * time.Second // FAT's
 
 func stampOf(info fs.FileInfo) stamp {
-	return stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Changed: changeTime(info)}
+	return stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Changed: confine.ChangedAt(info).UnixNano()}
 }
 
 var errTooLarge = errors.New("too large to index")

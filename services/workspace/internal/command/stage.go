@@ -61,10 +61,13 @@ func (e *execution) runStaged(ctx context.Context) (result toolkit.Result, err e
 		}
 	}()
 	m := &manifest{Thread: e.call.Thread, Call: e.call.ID, Command: e.Command, Title: e.title(), Began: time.Now()}
-	if m.Ending, err = e.run(ctx, dir); err != nil {
+	stop := e.guarded.Listen()
+	m.Ending, err = e.run(ctx, dir)
+	stood := stop()
+	if err != nil {
 		return m.Ending.partial(), err
 	}
-	changed, err := e.seal(ctx, dir, m)
+	changed, err := e.seal(ctx, dir, m, stood)
 	switch {
 	case err != nil:
 		return toolkit.Textf("%s", m.Ending.thrownAway()), err
@@ -76,9 +79,9 @@ func (e *execution) runStaged(ctx context.Context) (result toolkit.Result, err e
 }
 
 // seal puts the layer and its manifest safely on the disk, if it changes anything.
-func (r *Runner) seal(ctx context.Context, dir string, m *manifest) (changed bool, err error) {
+func (r *Runner) seal(ctx context.Context, dir string, m *manifest, stood map[string]bool) (changed bool, err error) {
 	upper := sandbox.Upper(dir)
-	if m.Entries, err = layer.Read(upper); err != nil {
+	if m.Entries, err = layer.Read(upper, stood); err != nil {
 		return false, err
 	}
 	draft, err := r.draft(ctx, dir, m)

@@ -46,9 +46,14 @@ func NewDraft(ctx context.Context, w *changeset.Writer, fsys *confine.FS, upper 
 			return nil, err
 		}
 		changes := len(d.Changes)
-		if err := d.add(ctx, p, e.File, hidden[e.Path]); err != nil {
+		there, err := d.add(ctx, p, e.File, hidden[e.Path])
+		if err != nil {
 			return nil, err
 		}
+		if e.Stood && !there && e.File != nil {
+			d.Conflicts = append(d.Conflicts, p.String())
+		}
+		e.Stood = e.Stood || there
 		if len(d.Changes) > changes || covered || is(e.File, events.Folder) {
 			d.Needed = append(d.Needed, e)
 		}
@@ -58,13 +63,14 @@ func NewDraft(ctx context.Context, w *changeset.Writer, fsys *confine.FS, upper 
 }
 
 // add notes the change at p, and the deletion of what an old folder there loses.
-func (d *Draft) add(ctx context.Context, p confine.Path, after *events.File, opaque bool) error {
+// It reports whether anything is there now.
+func (d *Draft) add(ctx context.Context, p confine.Path, after *events.File, opaque bool) (there bool, _ error) {
 	if len(d.Changes) >= MaxPaths {
-		return errTooMany
+		return false, errTooMany
 	}
 	before, info, err := d.Snapshot(p)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return err
+		return false, err
 	}
 	if (before == nil) != (after == nil) || before != nil && *before != *after {
 		d.Changes = append(d.Changes, events.Change{Path: p.Name(), Before: before, After: after})
@@ -73,20 +79,20 @@ func (d *Draft) add(ctx context.Context, p confine.Path, after *events.File, opa
 		}
 	}
 	if !is(before, events.Folder) || is(after, events.Folder) && !opaque {
-		return nil
+		return before != nil, nil
 	}
 	names, err := list(p)
 	for _, name := range names {
 		if child := p.Child(name); err == nil && !d.left[child.Name()] {
-			err = d.add(ctx, child, nil, false)
+			_, err = d.add(ctx, child, nil, false)
 		}
 	}
-	return err
+	return true, err
 }
 
 // touched leaves a folder that goes to be judged by what it holds.
 func (d *Draft) touched(old fs.FileInfo, after *events.File) bool {
-	return old != nil && changedAt(old).After(d.began) && (!old.IsDir() || after != nil)
+	return old != nil && confine.ChangedAt(old).After(d.began) && (!old.IsDir() || after != nil)
 }
 
 func list(p confine.Path) ([]string, error) {

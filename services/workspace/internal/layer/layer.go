@@ -32,13 +32,20 @@ type Entry struct {
 	Path   string       `json:"path"`
 	File   *events.File `json:"file,omitempty"`   // nil if it removed what was there
 	Opaque bool         `json:"opaque,omitempty"` // a folder that hides all that was in its place
+	// Stood says that the workspace has had something here since the command began.
+	Stood bool `json:"stood,omitempty"`
 }
 
 // Read lists an upper folder, each folder before what it holds, and readies its
-// files to be renamed into the workspace. Nothing may be writing to it.
-func Read(upper string) ([]Entry, error) {
+// files to be renamed into the workspace. Nothing may be writing to it. stood has the
+// names that came or went in the workspace meanwhile: an upper folder cannot tell a new
+// file from one that replaced a file that has gone since.
+func Read(upper string, stood map[string]bool) ([]Entry, error) {
 	r := reader{buffer: make([]byte, 64<<10)}
 	err := r.folder(upper, ".", 0)
+	for i, e := range r.entries {
+		r.entries[i].Stood = stood[e.Path]
+	}
 	return r.entries, err
 }
 

@@ -3,7 +3,6 @@ package layer
 import (
 	"io/fs"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,9 +20,3 @@ func isOpaque(dir string) bool {
 
 // forgetOrigin removes the overlay's note of where it copied a file from. Most have none.
 func forgetOrigin(file string) { _ = unix.Lremovexattr(file, "user.overlay.origin") }
-
-// changedAt is the inode's time, which unlike the file's nobody can set back.
-func changedAt(info fs.FileInfo) time.Time {
-	stat, _ := info.Sys().(*syscall.Stat_t)
-	return time.Unix(stat.Ctim.Unix())
-}

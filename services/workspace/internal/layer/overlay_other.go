@@ -2,10 +2,7 @@
 
 package layer
 
-import (
-	"io/fs"
-	"time"
-)
+import "io/fs"
 
 // Only Linux has overlays, so a folder here holds nothing but what it seems to.
 
@@ -14,5 +11,3 @@ func isWhiteout(fs.FileInfo) bool { return false }
 func isOpaque(string) bool { return false }
 
 func forgetOrigin(string) {}
-
-func changedAt(info fs.FileInfo) time.Time { return info.ModTime() }
