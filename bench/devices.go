@@ -13,6 +13,7 @@ import (
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
+	"github.com/tendonhq/tendon/bench/internal/stats"
 	"github.com/tendonhq/tendon/internal/broker"
 	"github.com/tendonhq/tendon/internal/devicecontrol"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -80,7 +81,7 @@ func commands(ctx context.Context, r *rig, address string) error {
 		}
 		floors, calls = append(floors, floor), append(calls, call)
 	}
-	report("a command, requested to completed, p50", "%s, %s over a bare round trip's %s", ms(median(calls)), ms(median(calls)-median(floors)), ms(median(floors)))
+	report("a command, requested to completed, p50", "%s, %s over a bare round trip's %s", ms(stats.Median(calls)), ms(stats.Median(calls)-stats.Median(floors)), ms(stats.Median(floors)))
 	return nil
 }
 

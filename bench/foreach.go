@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tendonhq/tendon/bench/internal/reads"
+	"github.com/tendonhq/tendon/bench/internal/stats"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -29,7 +31,7 @@ func foreach(ctx context.Context) error {
 		return err
 	}
 	defer r.close(ctx)
-	if err := r.writeFiles(); err != nil {
+	if err := reads.WriteFiles(r.root); err != nil {
 		return err
 	}
 	for _, shape := range [][2]string{{"serial", "one at a time"}, {"wide", "16 at once"}, {"nested", "a workflow each"}} {
@@ -42,7 +44,7 @@ func foreach(ctx context.Context) error {
 			}
 			took[items] = append(took[items], time.Since(began))
 		}
-		short, long := median(took[100]), median(took[1000])
+		short, long := stats.Median(took[100]), stats.Median(took[1000])
 		report("100 and 1,000 items, "+shape[1], "%s, %s, %s", ms(short), ms(long), times(long, short))
 	}
 	return nil
@@ -51,7 +53,7 @@ func foreach(ctx context.Context) error {
 func (r *rig) readEach(ctx context.Context, workflow string, items int) error {
 	files := make([]string, items)
 	for i := range files {
-		files[i] = fmt.Sprintf("%d.txt", i%readFiles)
+		files[i] = reads.File(i)
 	}
 	input, err := events.JSON(map[string]any{"files": files})
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tendonhq/tendon/bench/internal/stats"
 )
 
 func init() { sections["grep"] = grep }
@@ -44,11 +46,11 @@ func grep(ctx context.Context) error {
 	places := regexp.MustCompile(`(?m)^([^\s:]+:\d+):`)
 	compare := func(what, tool string, args map[string]string, found *regexp.Regexp, rgArgs ...string) error {
 		var ours, theirs string
-		tendon, err := sample(10, func() (err error) { ours, err = r.call(ctx, tool, args); return err })
+		tendon, err := stats.Sample(10, func() (err error) { ours, err = r.call(ctx, tool, args); return err })
 		if err != nil {
 			return err
 		}
-		rg, err := sample(10, func() (err error) { theirs, err = ripgrep(ctx, tree, rgArgs...); return err })
+		rg, err := stats.Sample(10, func() (err error) { theirs, err = ripgrep(ctx, tree, rgArgs...); return err })
 		if err != nil {
 			return err
 		}
@@ -56,7 +58,7 @@ func grep(ctx context.Context) error {
 		if !slices.Equal(got, want) {
 			return fmt.Errorf("%s: Tendon found %d and ripgrep %d, or not the same ones", what, len(got), len(want))
 		}
-		report(what, "%s, %s ripgrep's %s; the same %d matches", ms(median(tendon)), times(median(tendon), median(rg)), ms(median(rg)), len(want))
+		report(what, "%s, %s ripgrep's %s; the same %d matches", ms(stats.Median(tendon)), times(stats.Median(tendon), stats.Median(rg)), ms(stats.Median(rg)), len(want))
 		return nil
 	}
 	for _, pattern := range []string{`ErrShortWrite`, `func \w+Context\(`, `zzzNoSuchThing`, `TEXT ·Syscall6`, `(?i)thundering|stampede`} {

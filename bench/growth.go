@@ -12,6 +12,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/bench/internal/reads"
+	"github.com/tendonhq/tendon/bench/internal/stats"
 	"github.com/tendonhq/tendon/internal/scripted"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -28,7 +30,7 @@ func growth(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err = r.writeFiles(); err == nil {
+		if err = reads.WriteFiles(r.root); err == nil {
 			err = growthIn(ctx, r, model, fmt.Sprintf(", window %d", window))
 		}
 		if r.close(ctx); err != nil {
@@ -60,11 +62,10 @@ func growthIn(ctx context.Context, r *rig, model *countingModel, label string) e
 		}
 	}
 	compare := func(what string, a, b []time.Duration) {
-		report(what+label, "%s, %s, %s", ms(median(a)), ms(median(b)), times(median(b), median(a)))
+		report(what+label, "%s, %s, %s", ms(stats.Median(a)), ms(stats.Median(b)), times(stats.Median(b), stats.Median(a)))
 	}
 	report("stored, 100 and 1,000 steps"+label, "%d kB, %d kB, %.1f times", short.stored/1000, long.stored/1000, float64(long.stored)/float64(short.stored))
 	compare("time, 100 and 1,000 steps", short.took, long.took)
-	compare("first and last ten of 100", short.first, short.last)
 	compare("first and last 100 of 1,000", long.first, long.last)
 	return nil
 }
@@ -82,7 +83,7 @@ func (m *countingModel) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		reply.Text = "I have been reading."
 	} else if left := m.left.Add(-1); left >= 0 {
 		reply = scripted.Reply{Calls: []scripted.Call{{
-			ID: fmt.Sprint("c", left), Tool: "read_file", Args: map[string]string{"path": fmt.Sprintf("%d.txt", left%readFiles)},
+			ID: fmt.Sprint("c", left), Tool: "read_file", Args: map[string]string{"path": reads.File(int(left))},
 		}}}
 	}
 	req.Body = io.NopCloser(strings.NewReader(`{"model":"scripted","stream":true,"messages":[{"role":"user","content":"go"}]}`))

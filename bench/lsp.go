@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
+
+	"github.com/tendonhq/tendon/bench/internal/stats"
 )
 
 func init() { sections["lsp"] = inspect }
@@ -75,7 +77,7 @@ workspaces:
 		},
 	)
 	if err == nil {
-		report("a warm lsp_inspect", "%s more than gopls's own %s, in %d pairs", ms(median(added)), ms(median(own)), len(own))
+		report("a warm lsp_inspect", "%s more than gopls's own %s, in %d pairs", ms(stats.Median(added)), ms(stats.Median(own)), len(own))
 	}
 	return err
 }

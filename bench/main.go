@@ -2,8 +2,9 @@
 // the same machine, with every answer checked. docs/performance.md has the
 // figures and what each one means.
 //
-//	go run ./bench             everything
-//	go run ./bench step grep   the named sections
+//	go run ./bench mastra       Tendon beside Mastra; -h after it lists its flags and rows
+//	go run ./bench              every other section
+//	go run ./bench grep lsp     the named ones
 package main
 
 import (
@@ -18,6 +19,8 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+
+	"github.com/tendonhq/tendon/bench/mastra"
 )
 
 // sections holds each benchmark under its name. A file adds its own.
@@ -50,11 +53,14 @@ func run() error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
+	if names[0] == "mastra" {
+		return mastra.Compare(ctx, names[1:])
+	}
 	fmt.Printf("%s %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, name := range names {
 		section := sections[name]
 		if section == nil {
-			return fmt.Errorf("there is no section %q; there are: %s", name, strings.Join(all, ", "))
+			return fmt.Errorf("there is no section %q; there are %s, and mastra, which runs alone", name, strings.Join(all, ", "))
 		}
 		fmt.Printf("\n%s\n", name)
 		if err := section(ctx); err != nil {

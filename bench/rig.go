@@ -19,8 +19,6 @@ import (
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
-var durabilities = []string{"process", "disk"}
-
 // A rig is a whole Tendon in this process, with a scripted model over HTTP.
 type rig struct {
 	*host.Session
@@ -124,39 +122,4 @@ func (r *rig) call(ctx context.Context, tool string, args any) (string, error) {
 	}
 	output, _, err := r.do(ctx, client.Request{Tool: tool, Input: input})
 	return output, err
-}
-
-// The files are read in turn: a model that read one file for ever would be stopped as a loop.
-const readFiles = 10
-
-var kilobyte = strings.Repeat("the quick brown fox jumps over the lazy dog and runs far away..\n", 16)
-
-func (r *rig) writeFiles() error {
-	for i := range readFiles {
-		if err := os.WriteFile(filepath.Join(r.root, fmt.Sprintf("%d.txt", i)), []byte(kilobyte), 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// reads makes a run in which the model reads 1 kB, n times, one after another.
-func (r *rig) reads(ctx context.Context, n int) error {
-	script := scripted.Script{Repeat: n / readFiles}
-	for i := range readFiles {
-		script.Turns = append(script.Turns, []scripted.Call{{Tool: "read_file", Args: map[string]string{"path": fmt.Sprintf("%d.txt", i)}}})
-	}
-	answer, results, err := r.do(ctx, client.Request{Input: events.Text(script.String())})
-	if err != nil {
-		return err
-	}
-	if answer != fmt.Sprint("done ", n) || len(results) != n {
-		return fmt.Errorf("the run answered %q after %d results, and should have made %d", answer, len(results), n)
-	}
-	for _, result := range results {
-		if strings.Count(result, "lazy dog") != 16 {
-			return fmt.Errorf("a read gave %q", result)
-		}
-	}
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tendonhq/tendon/bench/internal/stats"
 	"github.com/tendonhq/tendon/internal/host"
 )
 
@@ -40,24 +41,24 @@ func search(ctx context.Context) error {
 		return err
 	}
 	defer r.close(ctx)
-	scans, err := sample(10, func() error { _, err := ripgrep(ctx, tree, "-n", searches[0][0]); return err })
+	scans, err := stats.Sample(10, func() error { _, err := ripgrep(ctx, tree, "-n", searches[0][0]); return err })
 	if err != nil {
 		return err
 	}
-	scan := median(scans)
+	scan := stats.Median(scans)
 	if err := r.firstSearch(ctx, scan); err != nil {
 		return err
 	}
 	var all []time.Duration
 	for _, q := range searches {
-		samples, err := sample(20, func() error { return r.search(ctx, q) })
+		samples, err := stats.Sample(20, func() error { return r.search(ctx, q) })
 		if err != nil {
 			return err
 		}
 		all = append(all, samples...)
-		report(fmt.Sprintf("%.46s", q[0]), "%s", ms(median(samples)))
+		report(fmt.Sprintf("%.46s", q[0]), "%s", ms(stats.Median(samples)))
 	}
-	report("p50 of all", "%s, %.3f of ripgrep's %s", ms(median(all)), median(all).Seconds()/scan.Seconds(), ms(scan))
+	report("p50 of all", "%s, %.3f of ripgrep's %s", ms(stats.Median(all)), stats.Median(all).Seconds()/scan.Seconds(), ms(scan))
 
 	r.Close(ctx)
 	if r.Session, err = host.Open(ctx, r.config, host.Options{Mode: host.Stay}); err != nil {

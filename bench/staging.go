@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
+
+	"github.com/tendonhq/tendon/bench/internal/stats"
 )
 
 func init() { sections["staging"] = staging }
@@ -52,16 +54,16 @@ func stageTrue(ctx context.Context, files int) error {
 		return err
 	}
 	first := time.Since(began)
-	staged, err := sample(50, run)
+	staged, err := stats.Sample(50, run)
 	if err != nil {
 		return err
 	}
-	plain, err := sample(50, func() error { return bash(ctx, r.root, "true") })
+	plain, err := stats.Sample(50, func() error { return bash(ctx, r.root, "true") })
 	if err != nil {
 		return err
 	}
 	report(fmt.Sprintf("true, among %d files", files), "%s more than Bash's %s; the first call %s",
-		ms(median(staged)-median(plain)), ms(median(plain)), ms(first))
+		ms(stats.Median(staged)-stats.Median(plain)), ms(stats.Median(plain)), ms(first))
 	return nil
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tendonhq/tendon/bench/internal/reads"
+	"github.com/tendonhq/tendon/bench/internal/stats"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/runindex"
 	"github.com/tendonhq/tendon/internal/scripted"
@@ -77,9 +79,12 @@ func studioBench(ctx context.Context) error {
 
 // longRun makes a real run, and then leaves only the broker up, so that no agent takes up the runs that are stored next.
 func (r *rig) longRun(ctx context.Context) (client.Run, error) {
-	err := r.writeFiles()
+	if err := reads.WriteFiles(r.root); err != nil {
+		return client.Run{}, err
+	}
+	answer, results, err := r.do(ctx, client.Request{Input: events.Text(reads.Prompt(tracedSteps))})
 	if err == nil {
-		err = r.reads(ctx, tracedSteps)
+		err = reads.Check(tracedSteps, answer, results)
 	}
 	if err == nil {
 		r.Close(ctx)
@@ -140,16 +145,8 @@ func (a studioAPI) get(ctx context.Context, path string, into any) error {
 	return json.NewDecoder(response.Body).Decode(into)
 }
 
-func p50(f func() error) (time.Duration, error) {
-	samples, err := sample(11, f)
-	if err != nil {
-		return 0, err
-	}
-	return median(samples), nil
-}
-
 func (a studioAPI) list(ctx context.Context, path string, want int) (time.Duration, error) {
-	return p50(func() error {
+	return stats.P50(11, func() error {
 		var runs []client.Run
 		err := a.get(ctx, path, &runs)
 		if err == nil && (len(runs) != want || !runs[0].State.Ended()) {
@@ -160,7 +157,7 @@ func (a studioAPI) list(ctx context.Context, path string, want int) (time.Durati
 }
 
 func (a studioAPI) trace(ctx context.Context, r *rig, run client.Run) error {
-	took, err := p50(func() error {
+	took, err := stats.P50(11, func() error {
 		var trace struct{ Root struct{ Children []struct{} } }
 		err := a.get(ctx, "/runs/"+run.ID+"/trace", &trace)
 		if err == nil && len(trace.Root.Children) <= 2*tracedSteps {
@@ -171,7 +168,7 @@ func (a studioAPI) trace(ctx context.Context, r *rig, run client.Run) error {
 	if err != nil {
 		return err
 	}
-	floor, err := p50(func() error { _, err := r.Client.Events(ctx, run); return err })
+	floor, err := stats.P50(11, func() error { _, err := r.Client.Events(ctx, run); return err })
 	if err == nil {
 		report("open a trace of 1,000 steps", "%s, %s the %s to read its events", ms(took), times(took, floor), ms(floor))
 	}

@@ -1,4 +1,4 @@
-package main
+package mastra
 
 import (
 	"context"
@@ -8,23 +8,24 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/bench/internal/reads"
+	"github.com/tendonhq/tendon/bench/internal/stats"
 	"github.com/tendonhq/tendon/internal/broker"
 )
 
 // brokerFloor returns the p50 of what a step needs of NATS alone: four
 // conditional appends of 1 kB, two of which are delivered to a consumer.
-func brokerFloor(ctx context.Context, durability string) (time.Duration, error) {
-	dir, err := os.MkdirTemp("", "tendon-bench-")
+func (b *bench) brokerFloor(ctx context.Context, durability side) (time.Duration, error) {
+	dir, err := os.MkdirTemp(b.dir, "floor-")
 	if err != nil {
 		return 0, err
 	}
-	defer os.RemoveAll(dir)
-	b, err := broker.Start(broker.Options{Dir: dir, Sync: durability == "disk"})
+	server, err := broker.Start(broker.Options{Dir: dir, Sync: durability == disk})
 	if err != nil {
 		return 0, err
 	}
-	defer b.Close()
-	nc, err := nats.Connect(b.URL())
+	defer server.Close()
+	nc, err := nats.Connect(server.URL(), server.InProcess())
 	if err != nil {
 		return 0, err
 	}
@@ -48,9 +49,9 @@ func brokerFloor(ctx context.Context, durability string) (time.Duration, error) 
 	defer deliveries.Stop()
 
 	var last uint64
-	samples, err := sample(1000, func() error {
+	return stats.P50(10*b.samples, func() error {
 		for _, verb := range []string{"stored", "stored", "delivered", "delivered"} {
-			ack, err := js.Publish(ctx, "floor.thread."+verb, []byte(kilobyte), jetstream.WithExpectLastSequenceForSubject(last, "floor.thread.>"))
+			ack, err := js.Publish(ctx, "floor.thread."+verb, []byte(reads.Kilobyte), jetstream.WithExpectLastSequenceForSubject(last, "floor.thread.>"))
 			if err != nil {
 				return err
 			}
@@ -66,8 +67,4 @@ func brokerFloor(ctx context.Context, durability string) (time.Duration, error) 
 		}
 		return nil
 	})
-	if err != nil {
-		return 0, err
-	}
-	return median(samples), nil
 }
