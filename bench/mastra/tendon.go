@@ -79,19 +79,19 @@ func (b *bench) startTendon(ctx context.Context, durability side, p project) (*t
 	if err != nil {
 		return nil, err
 	}
-	j, err := connect(ctx, up, p)
+	c, err := connect(ctx, up, p)
 	if err != nil {
 		return nil, up.explain(err)
 	}
 	go func() {
 		<-up.ended
-		j.Conn().Close() // or a caller would wait for ever for it to come back
+		c.Close() // or a caller would wait for ever for it to come back
 	}()
-	return &tendon{client.New(j), cmd.Process.Pid, func() { j.Conn().Close(); up.stop() }}, nil
+	return &tendon{c, cmd.Process.Pid, func() { c.Close(); up.stop() }}, nil
 }
 
 // connect waits until Tendon says that its services are up.
-func connect(ctx context.Context, up *child, p project) (*journal.Journal, error) {
+func connect(ctx context.Context, up *child, p project) (*client.Client, error) {
 	for {
 		if h, ok := statedir.ReadHost(p.path("state")); ok && h.PID == up.cmd.Process.Pid {
 			return client.Connect(ctx, func(name string) string { return map[string]string{"TENDON_NATS_URL": h.URL}[name] })

@@ -81,7 +81,7 @@ func (b *bench) openOld(ctx context.Context, t *tendon, a archive) (time.Duratio
 	for n := range b.samples {
 		thread := a.threads[n*len(a.threads)/b.samples]
 		began := time.Now()
-		entries, err := t.client.Thread(ctx, thread)
+		entries, err := t.client.ThreadEvents(ctx, thread)
 		if err != nil {
 			return 0, err
 		}
