@@ -82,7 +82,7 @@ func (p *Path) descend(last Last) (next string, err error) {
 		case err != nil:
 			return "", fmt.Errorf("cannot reach %s: %w. Tell the user, or work elsewhere", p, Cause(err))
 		}
-		if p.area.folds && element != "." {
+		if p.area.folds && element != "." && mayFold(dir, element) {
 			if spelled := diskSpelling(dir, element, info); spelled != element {
 				return filepath.Join(dir, spelled, rest), nil
 			}

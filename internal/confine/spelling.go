@@ -39,12 +39,31 @@ func foldsNames(dir string) bool {
 		return true
 	}
 	for _, name := range entries(dir) {
-		if upper := strings.ToUpper(name); upper != name && len(name) == utf8.RuneCountInString(name) {
-			_, err := os.Lstat(filepath.Join(dir, upper))
-			return err == nil
+		if folds, known := tryCase(dir, name); known {
+			return folds
 		}
 	}
 	return true
+}
+
+// mayFold is foldsNames for one entry. It spares a workspace that was empty
+// when it was opened a listing of the folder at every call.
+func mayFold(dir, name string) bool {
+	if runtime.GOOS != "linux" {
+		return true
+	}
+	folds, known := tryCase(dir, name)
+	return folds || !known
+}
+
+// tryCase learns whether an entry answers to its name in capitals, if that differs.
+func tryCase(dir, name string) (folds, known bool) {
+	upper := strings.ToUpper(name)
+	if upper == name || len(name) != utf8.RuneCountInString(name) {
+		return false, false
+	}
+	_, err := os.Lstat(filepath.Join(dir, upper))
+	return err == nil, true
 }
 
 // diskSpelling returns the name under which dir lists the file that answered

@@ -77,9 +77,14 @@ func (s *Store) put(ctx context.Context, name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = fetch(ctx, objects, name); errors.Is(err, jetstream.ErrObjectNotFound) {
-		_, err = objects.PutBytes(ctx, name, data)
-	}
+	// Runs that start together store the same instructions.
+	_, err, _ = s.putting.Do(name, func() (any, error) {
+		_, err := fetch(ctx, objects, name)
+		if errors.Is(err, jetstream.ErrObjectNotFound) {
+			_, err = objects.PutBytes(ctx, name, data)
+		}
+		return nil, err
+	})
 	return err
 }
 

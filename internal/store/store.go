@@ -15,6 +15,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -33,9 +34,10 @@ type Store struct {
 	replicas int
 	log      *slog.Logger
 
-	opened sync.Map // stream name → the stream or bucket
-	stored sync.Map // names of the shared objects known to exist
-	claims claims
+	opened  sync.Map // stream name → the stream or bucket
+	stored  sync.Map // names of the shared objects known to exist
+	putting singleflight.Group
+	claims  claims
 
 	room        func() error
 	unlimitedAt atomic.Int64 // when the log was last seen to have no limit

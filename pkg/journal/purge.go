@@ -24,7 +24,7 @@ func isTombstone(e Entry) bool {
 // point, calling it again finishes the job.
 func (j *Journal) Purge(ctx context.Context, thread string, release func(events.Event) error) error {
 	var dead, live []Entry
-	err := j.readToEnd(ctx, thread, 0, func(e Entry) {
+	err := j.readToEnd(ctx, cursor{thread: thread}, func(e Entry) {
 		if isTombstone(e) {
 			dead, live = append(dead, live...), nil
 		}

@@ -17,12 +17,19 @@ const (
 	batchBytes = 4 << 20
 )
 
+// A cursor is how far a reader has come in a thread.
+type cursor struct {
+	thread    string
+	after     uint64
+	callsOnly bool // it may be spared events that are about no call
+}
+
 // Read returns the thread's events after the given sequence, up to and
 // including the last one that was acknowledged before the call. If the thread
 // has been deleted, they begin with its tombstone.
 func (j *Journal) Read(ctx context.Context, thread string, after uint64) ([]Entry, error) {
 	var entries []Entry
-	err := j.readToEnd(ctx, thread, after, func(e Entry) {
+	err := j.readToEnd(ctx, cursor{thread: thread, after: after}, func(e Entry) {
 		if isTombstone(e) {
 			entries = nil
 		}
@@ -44,25 +51,25 @@ func (j *Journal) Last(ctx context.Context, thread string) (Entry, error) {
 }
 
 // readToEnd is readUpTo the thread's last message.
-func (j *Journal) readToEnd(ctx context.Context, thread string, after uint64, each func(Entry)) error {
-	last, err := j.store.FromLeader(ctx, store.Log.Name, store.Query{Last: events.ThreadFilter(events.LogRoot, thread)})
-	if err != nil || last.Seq <= after {
+func (j *Journal) readToEnd(ctx context.Context, at cursor, each func(Entry)) error {
+	last, err := j.store.FromLeader(ctx, store.Log.Name, store.Query{Last: events.ThreadFilter(events.LogRoot, at.thread)})
+	if err != nil || last.Seq <= at.after {
 		return err
 	}
 	head, err := j.decode(ctx, last)
 	if err != nil {
 		return err
 	}
-	return j.readUpTo(ctx, thread, after, head, each)
+	return j.readUpTo(ctx, at, head, each)
 }
 
-// readUpTo passes each message in (after, head] to each, in order. Those that
+// readUpTo passes each message after the cursor, up to head, to each, in order. Those that
 // are not events have no Data.
-func (j *Journal) readUpTo(ctx context.Context, thread string, after uint64, head Entry, each func(Entry)) error {
-	if head.Seq <= after {
+func (j *Journal) readUpTo(ctx context.Context, at cursor, head Entry, each func(Entry)) error {
+	if head.Seq <= at.after {
 		return nil
 	}
-	filter := events.ThreadFilter(events.LogRoot, thread)
+	filter := events.ThreadFilter(events.LogRoot, at.thread)
 	emit := func(r store.Record) error {
 		e, err := j.decode(ctx, r)
 		if err == nil {
@@ -74,7 +81,7 @@ func (j *Journal) readUpTo(ctx context.Context, thread string, after uint64, hea
 	var chain []store.Record
 	for oldest := head.from.Record; ; oldest = chain[len(chain)-1] {
 		before, linked := previous(oldest, filter)
-		if linked && before <= after {
+		if linked && (before <= at.after || at.callsOnly && noCallSince(oldest, at.after)) {
 			break
 		}
 		var found []store.Record
@@ -82,7 +89,7 @@ func (j *Journal) readUpTo(ctx context.Context, thread string, after uint64, hea
 			found = j.store.Direct(ctx, store.Query{Seq: before})
 		}
 		if len(found) == 0 {
-			if err := j.scan(ctx, filter, after, oldest.Seq, emit); err != nil {
+			if err := j.scan(ctx, filter, at.after, oldest.Seq, emit); err != nil {
 				return err
 			}
 			break

@@ -32,6 +32,18 @@ func previous(r store.Record, filter string) (seq uint64, known bool) {
 	return seq, err == nil && seq < r.Seq
 }
 
+// lastCallHeader, on a tool.requested, names the thread's last message about a
+// call. It saves an executor two round trips in each step, for the model's events.
+const lastCallHeader = "Tendon-Last-Call"
+
+// noCallSince reports whether nothing between seq and r is about a call. Only a
+// tool.requested is believed: no executor may write one, so none can hide an event from another.
+func noCallSince(r store.Record, seq uint64) bool {
+	_, rest, _ := strings.Cut(strings.TrimPrefix(r.Subject, events.LogRoot+"."), ".")
+	last, err := strconv.ParseUint(r.Header.Get(lastCallHeader), 10, 64)
+	return err == nil && last <= seq && strings.HasPrefix(rest, "tool.requested.")
+}
+
 // errDiverted marks a message that the server copied out of a stream. Whoever
 // reads a stream names where the reply goes, and NATS checks no permission on that.
 var errDiverted = errors.New("it is a reply of the broker's, sent here by a reader of some stream")

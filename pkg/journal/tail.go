@@ -55,6 +55,8 @@ type followed struct {
 	gone  bool
 }
 
+func (f *followed) cursor() cursor { return cursor{thread: f.name, after: f.last} }
+
 type queued struct {
 	*Entry
 	place uint64 // its Seq, or for unstored text that of the event before it
@@ -81,7 +83,7 @@ func (t *Tail) Follow(ctx context.Context, thread string, after uint64) error {
 	}
 	f := &followed{name: thread, last: after, sub: sub}
 	t.threads[events.Token(thread)] = f
-	return t.journal.readToEnd(ctx, thread, after, func(e Entry) { t.add(f, e) })
+	return t.journal.readToEnd(ctx, f.cursor(), func(e Entry) { t.add(f, e) })
 }
 
 // Unfollow drops a thread, with those of its events that Next has not returned.

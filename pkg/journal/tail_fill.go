@@ -31,7 +31,7 @@ func (t *Tail) advance(ctx context.Context) error {
 }
 
 func (t *Tail) read(ctx context.Context, f *followed) error {
-	return t.journal.readToEnd(ctx, f.name, f.last, func(e Entry) {
+	return t.journal.readToEnd(ctx, f.cursor(), func(e Entry) {
 		f.ahead = !t.lossy // what was lost will never be relayed
 		t.add(f, e)
 	})
@@ -121,7 +121,7 @@ func (t *Tail) addStored(ctx context.Context, f *followed, r store.Record) error
 	if err != nil {
 		return err
 	}
-	return t.journal.readUpTo(ctx, f.name, f.last, head, func(e Entry) {
+	return t.journal.readUpTo(ctx, f.cursor(), head, func(e Entry) {
 		t.lossy = t.lossy || e.Seq != r.Seq // a gap here may be one in the others too
 		t.add(f, e)
 	})

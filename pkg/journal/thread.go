@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -28,6 +29,9 @@ const (
 )
 
 // A State is what a thread's events add up to, for one reader.
+//
+// A state with a method CallsOnly() says that it ignores events that are about
+// no tool call. Many of those are then never read.
 type State interface {
 	// Apply takes the thread's next event. It must accept any event at all.
 	Apply(events.Event)
@@ -40,26 +44,32 @@ type Thread[S State] struct {
 	folder *Folder[S]
 	name   string
 
-	mu    sync.Mutex
-	state S
-	last  uint64
+	mu       sync.Mutex
+	state    S
+	last     uint64
+	lastCall uint64 // the last message that a fold of calls must not miss
+}
+
+func (t *Thread[S]) cursor() cursor {
+	_, callsOnly := any(t.state).(interface{ CallsOnly() })
+	return cursor{t.name, t.last, callsOnly}
 }
 
 // Include brings the fold at least as far as a delivered entry.
 func (t *Thread[S]) Include(ctx context.Context, e Entry) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err := t.folder.journal.readUpTo(ctx, t.name, t.last, e, t.apply); err != nil || !e.from.Late {
+	if err := t.folder.journal.readUpTo(ctx, t.cursor(), e, t.apply); err != nil || !e.from.Late {
 		return err
 	}
-	return t.folder.journal.readToEnd(ctx, t.name, t.last, t.apply)
+	return t.folder.journal.readToEnd(ctx, t.cursor(), t.apply)
 }
 
 // Refresh brings the fold up to the end of the log.
 func (t *Thread[S]) Refresh(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.folder.journal.readToEnd(ctx, t.name, t.last, t.apply)
+	return t.folder.journal.readToEnd(ctx, t.cursor(), t.apply)
 }
 
 // View lets look read the state, which must not be used after it returns.
@@ -104,7 +114,7 @@ func (t *Thread[S]) Append(ctx context.Context, decide func(S) events.Event) (En
 		var readErr error
 		// If no leader heard the append, none would answer a read.
 		if !errors.Is(err, jetstream.ErrNoStreamResponse) {
-			readErr = t.folder.journal.readToEnd(ctx, t.name, t.last, func(next Entry) {
+			readErr = t.folder.journal.readToEnd(ctx, t.cursor(), func(next Entry) {
 				t.apply(next)
 				if slices.Contains(doubtful, next.ID) {
 					written = next
@@ -147,6 +157,9 @@ func (t *Thread[S]) publish(ctx context.Context, e events.Event) (Entry, error) 
 	if err != nil {
 		return Entry{}, fmt.Errorf("%w: %w", errRefused, err)
 	}
+	if _, ok := e.Data.(*events.ToolRequested); ok {
+		msg.Header.Set(lastCallHeader, strconv.FormatUint(t.lastCall, 10))
+	}
 	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
 	defer cancel()
 	ack, err := j.store.JetStream().PublishMsg(ctx, msg,
@@ -164,6 +177,10 @@ func (t *Thread[S]) publish(ctx context.Context, e events.Event) (Entry, error) 
 
 func (t *Thread[S]) apply(e Entry) {
 	t.last = e.Seq
+	// What this reader passes over, a later release may know for a call's.
+	if e.Data == nil || e.Call() != "" || isTombstone(e) {
+		t.lastCall = e.Seq
+	}
 	if isTombstone(e) {
 		t.state = t.folder.empty()
 	}

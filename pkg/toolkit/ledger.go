@@ -55,6 +55,9 @@ func newLedger(executor string) *ledger {
 	}
 }
 
+// CallsOnly spares the ledger the reading of the conversation.
+func (*ledger) CallsOnly() {}
+
 func (l *ledger) Apply(e events.Event) {
 	if e.Executor != l.executor {
 		return

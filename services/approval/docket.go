@@ -18,6 +18,9 @@ func newDocket() *docket {
 	return &docket{byCall: map[string][]string{}, decided: map[string]*events.ApprovalDecided{}}
 }
 
+// CallsOnly spares the docket the reading of the conversation.
+func (*docket) CallsOnly() {}
+
 func (d *docket) Apply(e events.Event) {
 	c := d.open.Apply(e)
 	if c == nil {
