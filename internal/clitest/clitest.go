@@ -10,6 +10,7 @@
 //	signal NAME SIGNAL        send INT, TERM, HUP or KILL
 //	exited NAME N             wait for its end, and require the status; -1 is death by a signal
 //	release                   let the model go on with replies that it holds
+//	teach TEXT SCRIPT         have the model follow SCRIPT for a prompt that has TEXT in it
 //
 // A script starts in $WORK, where NAME.out and await's FILE are, and its project is $WORK/project.
 // The model follows a prompt that is a [scripted.Script]. It also knows the
@@ -23,6 +24,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -40,6 +42,7 @@ func Params(dir string) testscript.Params {
 			"type":     command(2, press),
 			"signal":   command(2, send),
 			"exited":   command(2, exited),
+			"teach":    command(2, func(ts *testscript.TestScript, args []string) { worldOf(ts).taught.Store(args[0], args[1]) }),
 			"release":  command(0, func(ts *testscript.TestScript, _ []string) { worldOf(ts).release() }),
 		},
 	}
@@ -51,6 +54,7 @@ type world struct {
 	processes map[string]*process
 	awaited   map[string]int // how far into each file
 	release   func()
+	taught    sync.Map // the model's scripts, by a part of the prompt
 }
 
 type worldKey struct{}

@@ -26,6 +26,13 @@ func (w *world) serveModel(env *testscript.Env) (url string) {
 		case "recall":
 			return scripted.Reply{Text: fmt.Sprintf("The first message was %q.", request.Messages[0].Text)}
 		}
+		for text, script := range w.taught.Range {
+			for i, message := range request.Messages {
+				if message.Role == "user" && strings.Contains(message.Text, fmt.Sprint(text)) {
+					request.Messages[i].Text = fmt.Sprint(script)
+				}
+			}
+		}
 		return scripted.FromPrompt(request)
 	}))
 	env.Defer(func() { w.release(); server.Close() })

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -21,6 +22,16 @@ const patience = 40 * time.Second
 // since testscript does not list its environment.
 var optional = []string{"TERM", "NO_COLOR", "TENDON_CONFIG", "TENDON_NATS_URL", "TENDON_NATS_CA", "TENDON_NATS_CREDS", "TENDON_MCP_ADDR", "TENDON_MCP_TOKEN", "TENDON_STUDIO_ADDR", "TENDON_STUDIO_TOKEN"}
 
+// Environ returns the script's environment, for a program that testscript does not start.
+func Environ(ts *testscript.TestScript) []string {
+	var env []string
+	for _, variable := range slices.Concat(optional, worldOf(ts).env) {
+		key, _, _ := strings.Cut(variable, "=")
+		env = append(env, key+"="+ts.Getenv(key))
+	}
+	return env
+}
+
 type process struct {
 	cmd      *exec.Cmd
 	keyboard io.Writer
@@ -32,10 +43,7 @@ func start(ts *testscript.TestScript, args []string, onTerminal bool) {
 	w, name := worldOf(ts), args[0]
 	p := &process{cmd: exec.Command(args[1], args[2:]...), done: make(chan struct{})} //nolint:gosec,noctx // the script's own program, killed below
 	p.cmd.Dir = ts.MkAbs(".")
-	for _, variable := range append(optional, w.env...) {
-		key, _, _ := strings.Cut(variable, "=")
-		p.cmd.Env = append(p.cmd.Env, key+"="+ts.Getenv(key))
-	}
+	p.cmd.Env = Environ(ts)
 	out := create(ts, name+".out")
 	drain := func() {}
 	if onTerminal {

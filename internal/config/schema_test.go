@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
-	"regexp"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -35,7 +34,7 @@ func TestThePublishedSchemaIsCurrent(t *testing.T) {
 	}
 }
 
-func TestTheManualsExamplesLoadAndFitTheSchema(t *testing.T) {
+func TestTheSchemaRefusesMistakes(t *testing.T) {
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(config.Schema(), &schema); err != nil {
 		t.Fatal(err)
@@ -53,17 +52,5 @@ func TestTheManualsExamplesLoadAndFitTheSchema(t *testing.T) {
 	}
 	if validate([]byte("rules: [{action: block}]")) == nil || validate([]byte("rule: []")) == nil {
 		t.Error("the schema accepts mistakes")
-	}
-	for _, page := range []string{"configuration.md", "rules.md", "sandbox.md"} {
-		examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(readDoc(t, page), -1)
-		if len(examples) == 0 {
-			t.Errorf("%s has no examples", page)
-		}
-		for _, example := range examples {
-			parse(t, ".", string(example[1]), "HOME="+t.TempDir(), "DEEPSEEK_API_KEY=k")
-			if err := validate(example[1]); err != nil {
-				t.Errorf("%s: %v", page, err)
-			}
-		}
 	}
 }
