@@ -38,7 +38,7 @@ func TestOneWhoOnlyRunsSeesOnlyTheirOwn(t *testing.T) {
 		s.shows("ana", "/api/"+list, "!"+run.ID)
 		s.shows("vi", "/api/"+list, run.ID)
 	}
-	fill := strings.NewReplacer("runs/{id}", "runs/"+run.ID, "{run}/span", run.ID+"/span?id="+run.ID, "threads/{id}", "threads/t", "approvals/{id}", "approvals/"+pending)
+	fill := strings.NewReplacer("runs/{id}", "runs/"+run.ID, "{span}", run.ID, "threads/{id}", "threads/t", "approvals/{id}", "approvals/"+pending)
 	for pattern := range s.described {
 		if line := fill.Replace(pattern); line != pattern {
 			s.do("ana", line, "", 404)

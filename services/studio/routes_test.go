@@ -28,7 +28,7 @@ func TestEveryRouteIsAsDescribed(t *testing.T) {
 	s.shows("ana", "/api/workflows", `"greet"`)
 	s.shows("ana", "/api/workspaces/main/files", `{"name":"a.txt","folder":false,"size":4}`)
 	s.shows("ana", "/api/workspaces/main/skills", "Tidies up.")
-	s.shows("ana", "/api/devices", `"online":true`)
+	s.shows("ana", "/api/devices", `"status":"online"`)
 	s.do("ana", "POST /api/devices/stop", "", 200)
 	s.do("ana", "POST /api/markdown", `{"texts": ["*a*"]}`, 200)
 
@@ -49,7 +49,7 @@ func TestEveryRouteIsAsDescribed(t *testing.T) {
 	s.shows("bo", "/api/decisions", `"tool":"delete"`, `"verdict":"approve","by":"bo","reason":"stale"`)
 	s.shows("bo", "/api/runs/"+run.ID, `"resource":"bo"`, `"completed"`)
 	s.shows("bo", "/api/runs/"+run.ID+"/trace", `"kind":"wait"`, `"by":"bo"`)
-	s.shows("bo", "/api/runs/"+run.ID+"/span?id="+run.ID, "done 1")
+	s.shows("bo", "/api/runs/"+run.ID+"/spans/"+run.ID, "done 1")
 	s.shows("bo", "/api/runs/"+run.ID+"/verify", `"ok":true`)
 	s.shows("bo", "/api/runs/"+run.ID+"/undo", `"changes":1`)
 	if s.reaches(parse[[]client.Run](s, s.do("bo", "POST /api/runs/"+run.ID+"/undo", "", 200))[0], "completed"); !s.Has("a.txt") {
@@ -145,7 +145,7 @@ func TestAModelSpanOpensToWhatWasSent(t *testing.T) {
 		s.reaches(run, "completed")
 		for _, child := range parse[struct{ Root struct{ Children []span } }](s, s.shows("ana", "/api/runs/"+run.ID+"/trace")).Root.Children {
 			if child.Kind == "model" {
-				opened = append(opened, parse[inquiry.Sent](s, s.shows("ana", "/api/runs/"+run.ID+"/span?id="+child.ID)))
+				opened = append(opened, parse[inquiry.Sent](s, s.shows("ana", "/api/runs/"+run.ID+"/spans/"+child.ID)))
 			}
 		}
 	}

@@ -36,7 +36,7 @@ func routes() []route {
 		{"GET /api/runs/{id}/wait", "waitForRun", "Answer once a run has ended or waits for a person", anyone, nil, answers((*call).wait)},
 		{"POST /api/runs/{id}/cancel", "cancelRun", "Stop a run and all below it", runners, nil, accepts((*call).cancel)},
 		{"GET /api/runs/{id}/trace", "getTrace", "Read a run's spans and its receipt", anyone, nil, answers((*call).trace)},
-		{"GET /api/runs/{run}/span", "getSpan", "Open one span of a run", anyone, []string{"id"}, answers((*call).span)},
+		{"GET /api/runs/{id}/spans/{span}", "getSpan", "Open one span of a run", anyone, nil, answers((*call).span)},
 		{"GET /api/runs/{id}/verify", "verifyRun", "Compare a run's answer, its log and the disk", anyone, nil, answers((*call).verify)},
 		{"GET /api/runs/{id}/undo", "previewUndo", "Say what undoing a run would change", runners, nil, answers((*call).previewUndo)},
 		{"POST /api/runs/{id}/undo", "undoRun", "Take back a run's file changes, by a run in each workspace", runners, nil, answers((*call).undo)},

@@ -93,11 +93,11 @@ type spanDetail struct {
 }
 
 func (c *call) span() (d spanDetail, err error) {
-	run, root, entries, err := c.readTrace(c.r.PathValue("run"))
+	run, root, entries, err := c.readTrace(c.r.PathValue("id"))
 	if err != nil {
 		return d, err
 	}
-	id, spans := c.query("id"), append([]*trace.Span{root}, root.Children...)
+	id, spans := c.r.PathValue("span"), append([]*trace.Span{root}, root.Children...)
 	i := slices.IndexFunc(spans, func(s *trace.Span) bool { return s.ID == id })
 	if i < 0 {
 		return d, refuse(http.StatusNotFound, "the run has no span %q that opens", id)

@@ -25,7 +25,7 @@ export async function detail(span) {
     ['Tokens', span.usage && `${span.usage.input.toLocaleString()} in, ${span.usage.output.toLocaleString()} out`],
     ...waits.flatMap(wait => [['Suspended', moment(wait.start)], ['Resumed', moment(wait.end)], ['Decision', wait.decision && verdictLine(wait.decision)]]));
   if (span.kind === 'wait') return known;
-  const d = await get(url`/runs/${span.run}/span?id=${span.id}`);
+  const d = await get(url`/runs/${span.run}/spans/${span.id}`);
   const failure = span.error && problem(span.error);
   if (span.kind === 'model') return [known, failure, model(d)];
   return [known, part('Input', d.input && fields(d.input)), part('Result', d.output ? block(d.output) : failure)];

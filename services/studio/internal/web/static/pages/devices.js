@@ -4,10 +4,10 @@ import {ago, badge, empty, facts, fill, h, page, prose, spell} from '../dom.js';
 const reading = (value, unit) => value === null ? 'unknown' : [spell(value), unit && ` ${unit}`];
 
 const card = device => h('article.card.device',
-  h('div.byline', h('h2', device.name), device.online !== undefined && badge(device.online ? 'online' : 'offline')),
-  device.problem && h('p.notice', device.problem),
+  h('div.byline', h('h2', device.name), device.status && badge(device.status)),
+  device.problems && h('p.notice', device.problems.join('; ')),
   device.state ? facts(...Object.entries(device.state).map(([key, value]) => [key, reading(value, device.units?.[key])])) : h('p.muted', 'It has reported nothing yet.'),
-  h('div.byline', h('code', device.id), h('span', device.area), device.updated ? ago(device.updated) : device.retained && h('span', 'of unknown age')));
+  h('div.byline', h('code', device.id), h('span', device.area), device.retained ? h('span', 'of unknown age') : device.heard && ago(device.heard)));
 
 export default function devices(el, signal) {
   const list = h('div');

@@ -44,7 +44,7 @@ async function one(el, signal, workflow, run) {
 
   const draw = coalesce(async () => {
     const {root} = await get(url`/runs/${run}/trace`);
-    const {output} = root.end ? await get(url`/runs/${run}/span?id=${run}`) : {};
+    const {output} = root.end ? await get(url`/runs/${run}/spans/${run}`) : {};
     paint(nodes, run, root);
     fill(outcome, h('div.byline', badge(root.status), h('code', run), h('a', {href: link('runs', run)}, 'Trace')), root.error && problem(root.error), output && block(output));
   });
