@@ -31,10 +31,12 @@ type MCPServer struct {
 	Rate        float64           `yaml:"rate" doc:"The most calls that start in a second. By default there is no limit."`
 	Reads       Strings           `yaml:"reads" doc:"Its tools that change nothing, by name or pattern. The rest are effects."`
 	TrustHints  bool              `yaml:"trust_hints" doc:"Take a tool for a read if the server says that it is one."`
-	Disabled    bool              `yaml:"disabled" doc:"Leave it out."`
+	Enabled     *bool             `yaml:"enabled" doc:"false leaves it out."`
 
 	Name string
 }
+
+func (s MCPServer) off() bool { return s.Enabled != nil && !*s.Enabled }
 
 // Executor returns the name of the executor that has the server's tools.
 func (s MCPServer) Executor() string { return mcpExecutorPrefix + s.Name }
@@ -70,7 +72,7 @@ func (l *loader) mcp() {
 	for name, s := range sorted(l.MCP) {
 		k := cmp.Or(written[name], key("mcp").sub(name))
 		switch {
-		case s.Disabled:
+		case s.off():
 			delete(l.MCP, name)
 		case !fitForModels.MatchString(name):
 			l.fail(k, "a server's name is up to 64 letters, digits, _ and -")

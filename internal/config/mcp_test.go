@@ -31,6 +31,19 @@ func TestPastedMCPServers(t *testing.T) {
 	}
 }
 
+func TestAServerIsSwitchedOffAsAToolIs(t *testing.T) {
+	const yaml = `
+mcp: {own: {command: [x], enabled: false}, pasted: {enabled: false}, kept: {command: [x], enabled: true}}
+mcpServers: {pasted: {type: sse, url: "http://127.0.0.1:1"}}`
+	c, err := config.Parse(t.TempDir(), []byte(yaml), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if servers := c.MCPServers(); len(servers) != 1 || servers[0].Name != "kept" {
+		t.Errorf("the servers are %+v", servers)
+	}
+}
+
 func TestMCPMistakes(t *testing.T) {
 	for yaml, want := range map[string]string{
 		"mcp: {a: {}}":                                           "either a url or a command",

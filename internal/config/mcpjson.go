@@ -44,7 +44,7 @@ func (l *loader) importMCP() map[string]key {
 			switch {
 			case s.URL != "" || len(s.Command) > 0:
 				l.fail(k, "another server has this name")
-			case p.Type == "sse" && !p.Disabled && !s.Disabled:
+			case p.Type == "sse" && !p.Disabled && !s.off():
 				l.fail(k, "the older HTTP+SSE transport is not supported; give the server's Streamable HTTP url, which often ends in /mcp")
 			}
 			l.MCP = withEntry(l.MCP, name)
@@ -61,7 +61,10 @@ func (l *loader) importMCP() map[string]key {
 
 // under returns the server, with the settings that s already has on top.
 func (p PastedServer) under(s MCPServer) MCPServer {
-	s.URL, s.Cwd, s.Disabled = cmp.Or(p.URL, p.ServerURL, p.HTTPURL), cmp.Or(s.Cwd, p.Cwd), s.Disabled || p.Disabled
+	s.URL, s.Cwd = cmp.Or(p.URL, p.ServerURL, p.HTTPURL), cmp.Or(s.Cwd, p.Cwd)
+	if p.Disabled {
+		s.Enabled = new(false)
+	}
 	if p.Command != "" {
 		s.Command = append([]string{p.Command}, p.Args...)
 	}
