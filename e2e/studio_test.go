@@ -192,7 +192,7 @@ func (s *studio) deviceChanges(p tab) {
 	p.press("nav a", "Devices")
 	p.see(".empty", "No devices")
 	board := boardtest.Boot(p.T, boardtest.Folder(p.T, map[string]string{
-		"ssid": "home", "broker": "mqtt://" + s.broker, "user": "device", "password": "only-for-trying",
+		"ssid": "home", "broker": "mqtt://" + s.broker, "username": "device", "password": "only-for-trying",
 	}))
 	p.see(".device dd", "21.5 °C")
 	p.see(".device .badge", "online")

@@ -70,7 +70,7 @@ class Link:
 
     async def _introduce(self) -> None:
         board, broker, s = self._board, self._broker, self._settings
-        await broker.log_in("tendon-" + board.id, s.user, s.password, board.topic + "/status", "offline")
+        await broker.log_in("tendon-" + board.id, s.username, s.password, board.topic + "/status", "offline")
         await broker.subscribe([board.topic + end for end in ("/command", "/ping", "/+/set")])
         await broker.publish(discovery.topic(board), discovery.payload(board), retain=True)
         await self._publish_state()

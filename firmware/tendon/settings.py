@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 FILE = "settings.json"
 FORMAT = 1
-_TEXTS = ("ssid", "wifi_password", "broker", "user", "password", "ca")
+_TEXTS = ("ssid", "wifi_password", "broker", "username", "password", "ca")
 
 
 class Settings:
@@ -25,7 +25,7 @@ class Settings:
         self._spec = spec
         self.ssid: str = spec.get("ssid", "")
         self.wifi_password: str = spec.get("wifi_password", "")
-        self.user: str = spec.get("user", "")
+        self.username: str = spec.get("username", "")
         self.password: str = spec.get("password", "")
         self.ca: str = spec.get("ca", "")
 

@@ -36,7 +36,7 @@ func TestARunSwitchesThePinAfterApprovalAndNotBefore(t *testing.T) {
 			p.Serve(serve)
 			p.Restart() // so that the agent has the tools from its start
 			board := boardtest.Boot(t, boardtest.Folder(t, map[string]string{
-				"ssid": "home", "broker": fmt.Sprint("mqtt://127.0.0.1:", port), "user": "device", "password": "sesame",
+				"ssid": "home", "broker": fmt.Sprint("mqtt://127.0.0.1:", port), "username": "device", "password": "sesame",
 			}))
 			awaitDevice(t, p.Journal, "Desk lamp", online)
 
