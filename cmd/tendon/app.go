@@ -7,6 +7,7 @@ import (
 	"os/user"
 	"time"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/project"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
@@ -17,7 +18,7 @@ import (
 type app struct {
 	screen  *term.Screen
 	signals signals
-	config  *config.Config
+	project project.Project
 	session *host.Session
 	// workspace is the one that the command works in.
 	workspace string
@@ -32,8 +33,8 @@ type app struct {
 
 // load reads the project's configuration, once.
 func (a *app) load() (err error) {
-	if a.config == nil {
-		a.config, err = config.Load(config.Options{})
+	if a.project.Config == nil {
+		a.project.Config, err = config.Load(config.Options{})
 	}
 	return err
 }
@@ -44,11 +45,12 @@ func (a *app) open(ctx context.Context, mode host.Mode) (err error) {
 		return err
 	}
 	a.close(ctx)
-	a.session, err = host.Open(ctx, a.config, host.Options{
-		Mode: mode, Logger: a.logger(mode),
-		Notice: func(text string) { a.screen.Err.Note(term.Dim, "%s", text) },
-	})
+	a.session, err = host.Open(ctx, a.project.Config, a.hostOptions(mode))
 	return err
+}
+
+func (a *app) hostOptions(mode host.Mode) host.Options {
+	return host.Options{Mode: mode, Logger: a.logger(mode), Notice: func(text string) { a.screen.Err.Note(term.Dim, "%s", text) }}
 }
 
 func (a *app) close(ctx context.Context) {
@@ -87,4 +89,12 @@ func userName() string {
 		return u.Username
 	}
 	return cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "user")
+}
+
+// promote turns a session that only reads into one that has the services. A guest has them already.
+func (a *app) promote(ctx context.Context) error {
+	if a.session.Guest {
+		return nil
+	}
+	return a.open(ctx, host.Work)
 }

@@ -33,7 +33,7 @@ func (a *app) callCommand() *cobra.Command {
 			if err := a.work(ctx); err != nil {
 				return err
 			}
-			a.showRoot(ctx, cmp.Or(request.Workspace, a.workspaceOf("")), request.Resource)
+			a.showRoot(ctx, cmp.Or(request.Workspace, a.project.WorkspaceOf("")), request.Resource)
 			return a.start(ctx, request)
 		},
 	}
@@ -41,9 +41,4 @@ func (a *app) callCommand() *cobra.Command {
 	a.threadFlags(cmd, &request)
 	a.followFlags(cmd)
 	return cmd
-}
-
-func (a *app) workspaceFlag(cmd *cobra.Command, workspace *string) {
-	cmd.Flags().StringVar(workspace, "workspace", "", "a workspace of tendon.yaml, in place of the default agent's")
-	completeFlag(cmd, "workspace", a.workspaceNames)
 }

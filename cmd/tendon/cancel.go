@@ -1,13 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/term"
 )
@@ -47,15 +44,5 @@ func (a *app) cancel(ctx context.Context, name, reason string) error {
 	if err := a.promote(ctx); err != nil {
 		return err
 	}
-	if !run.State.Ended() {
-		f := a.newFollower(run)
-		f.skip(past)
-		f.cancelling = true
-		if err := f.finish(ctx); err != nil && !errors.Is(err, exit.Cancelled) {
-			return a.linger(ctx, run, err)
-		}
-	}
-	w := a.newWatcher(cmp.Or(run.ParentThread, run.Thread))
-	w.stopping = run.ID
-	return w.stay(ctx)
+	return a.console().FollowCancelled(ctx, run, past)
 }

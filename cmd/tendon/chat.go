@@ -2,15 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tendonhq/tendon/internal/exit"
-	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -29,10 +23,9 @@ func (a *app) chatCommand() *cobra.Command {
 				return err
 			}
 			request.Thread = cmp.Or(request.Thread, events.NewID())
-			a.showRoot(ctx, a.workspaceOf(request.Agent), request.Resource)
+			a.showRoot(ctx, a.project.WorkspaceOf(request.Agent), request.Resource)
 			a.screen.Err.Note(term.Dim, "Ctrl-D leaves. To come back: %s", resumeChat(request))
-			w := a.newWatcher(request.Thread)
-			return w.after(ctx, a.chat(ctx, request, w))
+			return a.console().Chat(ctx, traced(request))
 		},
 	}
 	a.agentFlag(cmd, &request.Agent)
@@ -50,43 +43,4 @@ func resumeChat(request client.Request) string {
 		command += " --resource " + term.Quote(request.Resource)
 	}
 	return command
-}
-
-func (a *app) chat(ctx context.Context, request client.Request, w *watcher) error {
-	var last error // errAsked while a question is open
-	for {
-		stop := w.meanwhile(ctx)
-		message, err := a.screen.Message(ctx)
-		stop()
-		switch typed := strings.TrimSpace(message); {
-		case errors.Is(err, io.EOF), typed == "/exit":
-			return last
-		case err != nil:
-			return err
-		case typed == "":
-			if err := w.attend(ctx); err != nil && !errors.Is(err, exit.Waiting) {
-				return err
-			}
-			continue
-		}
-		if a.session.Journal.Conn().IsClosed() {
-			if err := a.open(ctx, host.Work); err != nil {
-				return err
-			}
-		}
-		request.Input = events.Text(message)
-		run, err := a.session.Client.Start(ctx, traced(request))
-		if err == nil {
-			err = a.newFollower(run).finish(ctx)
-		}
-		a.screen.Out.EndLine()
-		if last = nil; errors.Is(err, errAsked) {
-			last = err
-			continue
-		}
-		// A person can go on after a reply that failed or that they stopped; a script cannot.
-		if err != nil && (!a.screen.Interactive() || !errors.Is(err, exit.Failed) && !errors.Is(err, exit.Cancelled)) {
-			return err
-		}
-	}
 }

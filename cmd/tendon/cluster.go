@@ -36,7 +36,7 @@ func (a *app) keysCommand() *cobra.Command {
 			if err := a.load(); err != nil {
 				return err
 			}
-			users, err := cluster.WriteKeys(args[0], a.config, guests, append(hosts, natsHosts...))
+			users, err := cluster.WriteKeys(args[0], a.project.Config, guests, append(hosts, natsHosts...))
 			if err == nil {
 				a.screen.Out.Say("%s has the keys and permissions of: %s", args[0], strings.Join(users, ", "))
 			}
@@ -60,7 +60,7 @@ func (a *app) provisionCommand() *cobra.Command {
 			if err := a.load(); err != nil {
 				return err
 			}
-			if !a.remote() {
+			if !a.project.Remote() {
 				return exit.Usagef("tendon cluster provision needs %s", dial.URLVariable)
 			}
 			err := a.open(cmd.Context(), host.Read)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/project"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -76,19 +77,30 @@ func (a *app) toolNames(ctx context.Context) []suggestion {
 	if err != nil {
 		return nil
 	}
-	return suggest(toolsIn(catalogs, a.workspaceOf("")), func(t tool) suggestion { return suggestion{t.Name, t.Description} })
+	return suggest(a.project.Offered(catalogs, a.project.WorkspaceOf("")), func(t project.Tool) suggestion { return suggestion{t.Name, t.Description} })
 }
 
 func (a *app) agentNames(context.Context) []suggestion {
 	if a.load() != nil {
 		return nil
 	}
-	return suggest(names(a.config.Agents), func(name string) suggestion { return suggestion{name, a.config.Agents[name].Description} })
+	return suggest(names(a.project.Agents), func(name string) suggestion { return suggestion{name, a.project.Agents[name].Description} })
 }
 
 func (a *app) workspaceNames(context.Context) []suggestion {
 	if a.load() != nil {
 		return nil
 	}
-	return suggest(names(a.config.Workspaces), func(name string) suggestion { return suggestion{name, a.config.Workspaces[name].Root} })
+	return suggest(names(a.project.Workspaces), func(name string) suggestion { return suggestion{name, a.project.Workspaces[name].Root} })
+}
+
+func (a *app) workflowNames(context.Context) []suggestion {
+	if a.load() != nil {
+		return nil
+	}
+	return suggest(names(a.project.Workflows), func(name string) suggestion { return suggestion{name, a.project.Workflows[name].Description} })
+}
+
+func anyFile(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
 }

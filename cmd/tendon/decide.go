@@ -57,7 +57,7 @@ func (a *app) decide(ctx context.Context, id, by string, v verdict) error {
 func (a *app) beforeDeciding(ctx context.Context, approval events.Approval) error {
 	workspace, ok := config.WorkspaceOf(approval.Executor)
 	if !ok {
-		workspace = a.workspaceOf(approval.Agent)
+		workspace = a.project.WorkspaceOf(approval.Agent)
 	}
 	a.showRoot(ctx, workspace, approval.Resource)
 	// A workflow that needs no model may be serving an agent that does.

@@ -1,35 +1,15 @@
 package main
 
 import (
-	"context"
-	"strings"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/doctor"
 	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 )
-
-// A finding is one line of the doctor's report.
-type finding struct {
-	Check  string `json:"check"`
-	Status health `json:"status"`
-	Detail string `json:"detail"`
-	Mend   string `json:"mend,omitempty"`
-}
-
-type health string
-
-const (
-	healthy health = "ok"
-	lacking health = "warning" // something will not work, but the rest does
-	broken  health = "error"
-)
-
-// checks are run in order, on a configuration that has loaded.
-var checks = []func(*app, context.Context) []finding{
-	(*app).checkWorkspaces, (*app).checkSkills, (*app).checkLanguageServers, (*app).checkModels, (*app).checkState, (*app).checkSandboxes, (*app).checkHost, (*app).checkMCP, (*app).checkDevices, (*app).checkTools,
-}
 
 func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -38,15 +18,14 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:  "Say what is there, what is missing and how to mend it.\nIt starts no work, and sends nothing to a model.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if a.showFinding(a.checkConfig()) == broken {
+			if err := a.load(); err != nil {
+				a.showFinding(doctor.Unloaded(err))
 				return exit.Usage
 			}
 			var status error
-			for _, check := range checks {
-				for _, f := range check(a, cmd.Context()) {
-					if a.showFinding(f) == broken {
-						status = exit.Failed
-					}
+			for f := range doctor.Examine(cmd.Context(), a.project, a.hostOptions(host.Read)) {
+				if a.showFinding(f); f.Status == doctor.Broken {
+					status = exit.Failed
 				}
 			}
 			return status
@@ -56,17 +35,17 @@ func (a *app) doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) showFinding(f finding) health {
+func (a *app) showFinding(f doctor.Finding) {
 	out := a.screen.Out
 	if a.json {
 		_ = out.JSON(f) // the stream remembers a failure
-		return f.Status
+		return
 	}
-	const indent = "             "
-	mark := map[health]string{healthy: out.Paint(term.Green, "✓"), lacking: out.Paint(term.Yellow, "!"), broken: out.Paint(term.Red, "✗")}
-	out.Say("%s %-10s %s", mark[f.Status], f.Check, strings.ReplaceAll(term.Text(f.Detail), "\n", "\n"+indent))
+	mark := map[doctor.Health]string{
+		doctor.Healthy: out.Paint(term.Green, "✓"), doctor.Lacking: out.Paint(term.Yellow, "!"), doctor.Broken: out.Paint(term.Red, "✗"),
+	}
+	out.Paragraph(term.Plain, fmt.Sprintf("%s %-10s ", mark[f.Status], f.Check), f.Detail)
 	if f.Mend != "" {
-		out.Note(term.Cyan, "%s%s", indent, f.Mend)
+		out.Paragraph(term.Cyan, fmt.Sprintf("%13s", ""), f.Mend)
 	}
-	return f.Status
 }

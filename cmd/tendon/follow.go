@@ -2,46 +2,15 @@ package main
 
 import (
 	"context"
-	"errors"
-	"slices"
-	"time"
+	"os"
+	"strings"
 
-	"github.com/spf13/cobra"
-
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/follow"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
-	"github.com/tendonhq/tendon/internal/trace"
+	"github.com/tendonhq/tendon/internal/traceid"
 	"github.com/tendonhq/tendon/pkg/client"
-	"github.com/tendonhq/tendon/pkg/events"
-	"github.com/tendonhq/tendon/pkg/journal"
 )
-
-// A follower shows a run and its descendants, each event once, across prompts and changes of host.
-type follower struct {
-	*app
-	run      client.Run
-	progress *term.Progress
-	tree     *trace.Tree
-	shown    uint64 // the last stored event
-	began    uint64 // the run's request
-	// cancelling says that the run was told to stop, so a wait for a person is not its end.
-	cancelling bool
-}
-
-func (a *app) newFollower(run client.Run) *follower {
-	return &follower{app: a, run: run, progress: a.screen.NewProgress(run.ID), tree: trace.New(run.ID)}
-}
-
-// followFlags adds the flags of a command that sets a run going.
-func (a *app) followFlags(cmd *cobra.Command) {
-	a.eventsFlag(cmd)
-	cmd.Flags().BoolVar(&a.detach, "detach", false, "print the run's id and return; needs tendon up")
-}
-
-func (a *app) eventsFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.json, "json", false, "print the run's CloudEvents, one a line")
-}
 
 // follow shows a run until it ends or is left waiting, and returns its [exit.Status].
 func (a *app) follow(ctx context.Context, run client.Run) error {
@@ -49,157 +18,31 @@ func (a *app) follow(ctx context.Context, run client.Run) error {
 		a.screen.Out.Say("%s", term.Line(run.ID))
 		return nil
 	}
-	return a.linger(ctx, run, a.newFollower(run).finish(ctx))
+	return a.console().Follow(ctx, run)
 }
 
-func (f *follower) finish(ctx context.Context) error {
-	defer func() { f.followed[f.run.ID] = f.shown }()
-	for {
-		outcome, err := f.next(ctx)
-		if err != nil {
-			return err
-		}
-		if outcome.State != client.Waiting {
-			return exitOf(outcome)
-		}
-		if !f.screen.Interactive() || f.json {
-			for _, approval := range outcome.Approvals {
-				f.screen.Err.NextCommands(approval, f.screen.Err.Approval(approval, false))
-			}
-			return waitingFor(outcome)
-		}
-		if err := f.ask(ctx, outcome.Approvals[0]); err != nil {
-			return err
-		}
+func (a *app) console() *follow.Console {
+	return &follow.Console{
+		Screen: a.screen, JSON: a.json, User: userName(), Workspace: a.workspace, HasModel: a.project.HasModel(""),
+		Began: a.began, Shown: a.followed, Divert: a.signals.divert,
+		Session: func() *host.Session { return a.session },
+		Reopen:  func(ctx context.Context) error { return a.open(ctx, host.Work) },
 	}
 }
 
-func exitOf(outcome client.Outcome) error {
-	done, completed := outcome.Last.Data.(*events.RunCompleted)
-	switch {
-	case completed && (done.Status == "" || done.Status == events.OK):
-		return nil
-	case outcome.State == client.Cancelled:
-		return exit.Cancelled
+func (a *app) start(ctx context.Context, request client.Request) error {
+	run, err := a.session.Client.Start(ctx, traced(request))
+	if err != nil {
+		return err
 	}
-	return exit.Failed
+	return a.follow(ctx, run)
 }
 
-// next follows the run to its end or to a wait for a person. If the host dies,
-// it finds another or becomes one.
-func (f *follower) next(ctx context.Context) (client.Outcome, error) {
-	interrupted, restore := f.signals.divert()
-	defer restore()
-	for {
-		outcome, err := f.listen(ctx, interrupted)
-		if errors.Is(err, errInterrupted) {
-			f.screen.Err.Note(term.Yellow, "Cancelling. Press Ctrl-C again to leave at once.")
-			if err = f.session.Client.Cancel(ctx, f.run, ""); err == nil {
-				f.cancelling, interrupted = true, nil
-				continue
-			}
-		}
-		switch {
-		case err == nil:
-			return outcome, nil
-		case ctx.Err() != nil:
-			f.screen.Err.Note(term.Plain, "The run is kept. To go on: tendon wait %s", term.Quote(f.run.ID))
-			return outcome, err
-		case !f.session.Journal.Conn().IsClosed():
-			return outcome, err
-		}
-		f.screen.Err.Note(term.Dim, "The host has gone. Going on from the log.")
-		if err := f.open(ctx, host.Work); err != nil {
-			return outcome, err
-		}
+// traced continues the trace of whatever started the command, such as a CI job.
+func traced(request client.Request) client.Request {
+	request.Traceparent = strings.TrimSpace(os.Getenv("TRACEPARENT"))
+	if _, ok := traceid.Parse(request.Traceparent); !ok {
+		request.Traceparent = ""
 	}
-}
-
-var errInterrupted = errors.New("interrupted")
-
-func (f *follower) listen(ctx context.Context, interrupted <-chan struct{}) (client.Outcome, error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	wait := f.session.Client.Wait
-	if f.cancelling {
-		wait = f.session.Client.Watch
-	}
-	var outcome client.Outcome
-	entries, done := make(chan journal.Entry), make(chan error, 1)
-	// The last event comes again, since it may be a run.waiting that still holds.
-	go func(after uint64) {
-		var err error
-		outcome, err = wait(ctx, f.run, after, func(e journal.Entry) {
-			select {
-			case entries <- e:
-			case <-ctx.Done():
-			}
-		})
-		done <- err
-	}(max(f.shown, 1) - 1)
-
-	quiet := silence{since: time.Now()}
-	tick := time.NewTicker(time.Second)
-	defer tick.Stop()
-	for {
-		select {
-		case e := <-entries:
-			quiet = silence{since: time.Now()}
-			f.recall(ctx, e)
-			f.receipt(ctx, e)
-			if err := f.show(e); err != nil {
-				return client.Outcome{}, err
-			}
-		case <-tick.C:
-			f.explain(ctx, &quiet)
-		case <-interrupted:
-			return client.Outcome{}, errInterrupted
-		case err := <-f.session.Failed():
-			return client.Outcome{}, err
-		case err := <-done:
-			return outcome, err
-		}
-	}
-}
-
-func (f *follower) show(e journal.Entry) error {
-	stored := e.Seq != 0
-	if stored {
-		if e.Seq <= f.shown {
-			return nil
-		}
-		f.shown = e.Seq
-		f.tree.Apply(e.Event)
-	}
-	if f.join(e) && !f.json {
-		return nil
-	}
-	if !f.json {
-		f.progress.Show(e.Event)
-	} else if stored {
-		return f.screen.Out.JSON(e.Event)
-	}
-	return nil
-}
-
-// recall reads what came before the first event, if the run is joined midway:
-// it says who the descendants are. Without it they only lack their names.
-func (f *follower) recall(ctx context.Context, first journal.Entry) {
-	if _, begins := first.Data.(*events.RunRequested); begins && first.Run == f.run.ID || first.Seq == 0 || !f.tree.Root.Start.IsZero() {
-		return
-	}
-	past, _ := f.session.Client.Events(ctx, client.Run{ID: f.run.ID, Thread: f.run.Thread})
-	f.skip(slices.DeleteFunc(past, func(e journal.Entry) bool { return e.Seq >= first.Seq }))
-}
-
-// skip takes note of events without showing them. The run's ending is always shown.
-func (f *follower) skip(past []journal.Entry) {
-	for _, e := range past {
-		if e.Run == f.run.ID && e.EndsRun() {
-			return
-		}
-		f.shown = max(f.shown, e.Seq)
-		f.tree.Apply(e.Event)
-		f.progress.Skip(e.Event)
-	}
+	return request
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/follow"
 	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -29,7 +31,7 @@ func (a *app) findRun(ctx context.Context, name string) (client.Run, error) {
 		if len(runs) == 0 {
 			return client.Run{}, exit.Usagef("there are no runs yet")
 		}
-		return a.answered(ctx, runs[0])
+		return follow.Answered(ctx, c, runs[0])
 	}
 	run, err := c.Run(ctx, name)
 	if !errors.Is(err, client.ErrNotFound) {
@@ -82,4 +84,34 @@ func byPrefix[T any](all []T, prefix string, id func(T) string) (match T, found 
 		return match, false, exit.Usagef("type at least %d characters of an id", minPrefix)
 	}
 	return all[0], true, nil
+}
+
+// openRun finds a run, in a session that has started no work.
+func (a *app) openRun(ctx context.Context, name string) (client.Run, error) {
+	if err := a.open(ctx, host.Read); err != nil {
+		return client.Run{}, err
+	}
+	return a.findRun(ctx, name)
+}
+
+// examine is [read] for a question about a run that takes a workspace to answer.
+func examine[T any](ctx context.Context, a *app, name string, ask func(client.Run) (T, error)) (T, error) {
+	return read(ctx, a, func() (answer T, err error) {
+		run, err := a.findRun(ctx, name)
+		if err == nil {
+			err = a.session.Review(ctx)
+		}
+		if err != nil {
+			return answer, err
+		}
+		return ask(run)
+	})
+}
+
+// misnamed keeps the status of a missing approval from what is not one.
+func misnamed(err error) error {
+	if errors.Is(err, client.ErrNotFound) {
+		return exit.Usagef("%w", err)
+	}
+	return err
 }

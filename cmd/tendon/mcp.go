@@ -28,14 +28,14 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err := a.checkNames("", workspace); err != nil {
 				return err
 			}
-			lease := host.NewLease(a.config, host.Options{Mode: host.Work, Logger: a.logger(host.Work)})
+			lease := host.NewLease(a.project.Config, host.Options{Mode: host.Work, Logger: a.logger(host.Work)})
 			defer lease.Close(ctx)
 			// What keeps Tendon from starting is said at once, not at the first call.
 			if err := lease.Use(ctx, func(*journal.Journal) error { return nil }); err != nil {
 				return err
 			}
 			offer := a.mcpOffer(workspace, lease.Use)
-			a.sayRoot(offer.Workspace, a.config.Workspaces[offer.Workspace].Root)
+			a.sayRoot(offer.Workspace, a.project.Workspaces[offer.Workspace].Root)
 			return offer.ServeStdio(ctx, os.Stdin, os.Stdout)
 		},
 	}
@@ -45,7 +45,7 @@ func (a *app) mcpCommand() *cobra.Command {
 
 func (a *app) mcpOffer(workspace string, use func(context.Context, func(*journal.Journal) error) error) gateway.Offer {
 	return gateway.Offer{
-		Config: a.config, Use: use, User: userName(), Workspace: cmp.Or(workspace, a.workspaceOf("")),
+		Config: a.project.Config, Use: use, User: userName(), Workspace: cmp.Or(workspace, a.project.WorkspaceOf("")),
 		Version: version.Number(), Logger: a.logger(host.Work),
 	}
 }

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
-	"github.com/tendonhq/tendon/pkg/client"
 )
 
 // A fact is a line of `tendon memory --json`.
@@ -72,12 +69,4 @@ func (a *app) forgetCommand(resource *string) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "forget every fact")
 	return cmd
-}
-
-// misnamed keeps the status of a missing approval from what is not one.
-func misnamed(err error) error {
-	if errors.Is(err, client.ErrNotFound) {
-		return exit.Usagef("%w", err)
-	}
-	return err
 }

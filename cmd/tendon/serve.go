@@ -24,7 +24,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if err := a.load(); err != nil {
 				return err
 			}
-			endpoints, err := probes.Listen(cmd.Context(), a.config.Getenv(probes.Variable))
+			endpoints, err := probes.Listen(cmd.Context(), a.project.Getenv(probes.Variable))
 			if err != nil {
 				return exit.Usagef("%v", err)
 			}
@@ -41,17 +41,17 @@ func (a *app) serveCommand() *cobra.Command {
 
 // serve is one attempt to run a service.
 func (a *app) serve(ctx context.Context, name string, started func(*journal.Journal)) error {
-	if name == host.Studio && a.remote() {
+	if name == host.Studio && a.project.Remote() {
 		return a.serveStudio(ctx, started)
 	}
-	if name == "mcp-gateway" && a.remote() {
+	if name == "mcp-gateway" && a.project.Remote() {
 		stop, err := a.offerMCP(ctx)
 		if err != nil {
 			return err
 		}
 		defer stop()
 	}
-	return host.Serve(ctx, a.config, name, a.logger(host.Stay), func(j *journal.Journal) {
+	return host.Serve(ctx, a.project.Config, name, a.logger(host.Stay), func(j *journal.Journal) {
 		started(j)
 		if name == "workspace" {
 			a.showRoots()

@@ -14,7 +14,7 @@ func (a *app) runStudio(ctx context.Context, lan bool, ready func(studio.Endpoin
 	defer stop()
 	ended := make(chan error, 1)
 	go func() {
-		ended <- studio.Run(ctx, a.session.Journal, a.config, studio.Options{Owner: userName(), LAN: lan, Ready: ready})
+		ended <- studio.Run(ctx, a.session.Journal, a.project.Config, studio.Options{Owner: userName(), LAN: lan, Ready: ready})
 	}()
 	select {
 	case err := <-ended:

@@ -20,8 +20,8 @@ func (a *app) upCommand() *cobra.Command {
 				return err
 			}
 			a.showRoots()
-			a.screen.Err.Note(term.Dim, "State: %s", term.Line(a.config.StateDir))
-			if !a.hasModel("") {
+			a.screen.Err.Note(term.Dim, "State: %s", term.Line(a.project.StateDir))
+			if !a.project.HasModel("") {
 				a.screen.Err.Note(term.Yellow, "No model is configured, so only `tendon call` will work. `tendon doctor` says how to get one.")
 			}
 			stop, err := a.offerMCP(ctx)
@@ -30,7 +30,7 @@ func (a *app) upCommand() *cobra.Command {
 			}
 			defer stop()
 			// Another server's address is known to whoever named it, and its password has no place in a log.
-			if !a.remote() {
+			if !a.project.Remote() {
 				a.screen.Out.Say("# To point the nats CLI at this Tendon:\nexport NATS_URL=%s", term.Quote(a.session.URL))
 			}
 			return a.runStudio(ctx, lan, a.showStudio)
@@ -38,10 +38,4 @@ func (a *app) upCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&lan, "lan", false, "serve the Studio to the local network too, with TLS")
 	return cmd
-}
-
-func (a *app) showRoots() {
-	for _, name := range names(a.config.Workspaces) {
-		a.sayRoot(name, a.config.Workspaces[name].Root)
-	}
 }

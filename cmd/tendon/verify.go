@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tendonhq/tendon/internal/exit"
@@ -23,7 +21,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			report, err := examine(ctx, a, args[0], func(run client.Run) (review.Report, error) {
-				return review.Verify(ctx, a.session.Journal, run, a.workspaceOf(run.Agent))
+				return review.Verify(ctx, a.session.Journal, run, a.project.WorkspaceOf(run.Agent))
 			})
 			switch {
 			case err != nil:
@@ -40,20 +38,6 @@ func (a *app) verifyCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&a.json, "json", false, "print the report as one JSON object")
 	return cmd
-}
-
-// examine is [read] for a question about a run that takes a workspace to answer.
-func examine[T any](ctx context.Context, a *app, name string, ask func(client.Run) (T, error)) (T, error) {
-	return read(ctx, a, func() (answer T, err error) {
-		run, err := a.findRun(ctx, name)
-		if err == nil {
-			err = a.session.Review(ctx)
-		}
-		if err != nil {
-			return answer, err
-		}
-		return ask(run)
-	})
 }
 
 func (a *app) showReport(r review.Report) {

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tendonhq/tendon/internal/exit"
-	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/pkg/client"
 )
 
@@ -37,10 +36,13 @@ func (a *app) runWorkflow(ctx context.Context, request client.Request, input str
 	if request.Input, err = object(ctx, "input", input); err != nil {
 		return err
 	}
-	if err := a.checkWorkflow(request); err != nil {
+	if err := a.load(); err != nil {
 		return err
 	}
-	if agent := a.agentWithoutModel(request.Workflow); agent != "" {
+	if err := a.project.CheckWorkflow(request); err != nil {
+		return err
+	}
+	if agent := a.project.AgentWithoutModel(request.Workflow); agent != "" {
 		err = a.workWith(ctx, agent)
 	} else {
 		err = a.work(ctx)
@@ -48,39 +50,6 @@ func (a *app) runWorkflow(ctx context.Context, request client.Request, input str
 	if err != nil {
 		return err
 	}
-	a.showRoot(ctx, a.config.Workflows[request.Workflow].Workspace, request.Resource)
+	a.showRoot(ctx, a.project.Workflows[request.Workflow].Workspace, request.Resource)
 	return a.start(ctx, request)
-}
-
-func (a *app) checkWorkflow(request client.Request) error {
-	if err := a.load(); err != nil || a.remote() {
-		return err
-	}
-	if len(a.config.Workflows) == 0 {
-		return exit.Usagef("there is no workflow %q; they are declared under workflows in tendon.yaml", request.Workflow)
-	}
-	if err := among("workflow", request.Workflow, a.config.Workflows); err != nil {
-		return err
-	}
-	if err := schema.Check([]byte(a.config.Workflows[request.Workflow].Input), request.Input); err != nil {
-		return exit.Usagef("--input does not fit workflow %s: %v", request.Workflow, err)
-	}
-	return nil
-}
-
-// agentWithoutModel returns an agent that the workflow would run, at any depth, and that has no model.
-func (a *app) agentWithoutModel(workflow string) string {
-	for _, agent := range a.config.AgentsOf(workflow) {
-		if !a.hasModel(agent) {
-			return agent
-		}
-	}
-	return ""
-}
-
-func (a *app) workflowNames(context.Context) []suggestion {
-	if a.load() != nil {
-		return nil
-	}
-	return suggest(names(a.config.Workflows), func(name string) suggestion { return suggestion{name, a.config.Workflows[name].Description} })
 }

@@ -1,4 +1,4 @@
-package main
+package doctor
 
 import (
 	"context"
@@ -16,24 +16,24 @@ import (
 
 // checkSandboxes runs a trial command in each workspace. A missing root or a
 // bad state folder is another check's to report.
-func (a *app) checkSandboxes(context.Context) (found []finding) {
-	for _, name := range names(a.config.Workspaces) {
-		if statedir.Prepare(a.config.StateDir) != nil {
+func (e exam) checkSandboxes(context.Context) (found []Finding) {
+	for _, name := range names(e.Workspaces) {
+		if statedir.Prepare(e.StateDir) != nil {
 			break
 		}
-		err := users.Newcomer(a.config, name, func(cfg *config.Config) {
+		err := users.Newcomer(e.Config, name, func(cfg *config.Config) {
 			if root, err := filepath.EvalSymlinks(cfg.Workspaces[name].Root); err == nil {
 				found = append(found, checkSandbox(cfg, name, root))
 			}
 		})
 		if err != nil {
-			found = append(found, finding{"sandbox", broken, name + ": " + err.Error(), "Give it a root under a folder that you can write to."})
+			found = append(found, Finding{"sandbox", Broken, name + ": " + err.Error(), "Give it a root under a folder that you can write to."})
 		}
 	}
 	return found
 }
 
-func checkSandbox(cfg *config.Config, name, root string) finding {
+func checkSandbox(cfg *config.Config, name, root string) Finding {
 	var d sandbox.Description
 	box, err := sandbox.Open(wsstate.Sandbox(cfg, name, root))
 	if err == nil {
@@ -41,15 +41,15 @@ func checkSandbox(cfg *config.Config, name, root string) finding {
 		d, err = box.Describe()
 	}
 	if err != nil {
-		return finding{"sandbox", broken, name + ": " + err.Error(), "No command can run until that is mended, or sandbox.backend names another."}
+		return Finding{"sandbox", Broken, name + ": " + err.Error(), "No command can run until that is mended, or sandbox.backend names another."}
 	}
-	status, staging := healthy, "Commands are staged: their changes pass the rules, and can be undone."
+	status, staging := Healthy, "Commands are staged: their changes pass the rules, and can be undone."
 	if !d.Stages || !cfg.Workspaces[name].Sandbox.Stage {
-		status, staging = lacking, "Commands are not staged, so each asks first unless a rule allows it."
+		status, staging = Lacking, "Commands are not staged, so each asks first unless a rule allows it."
 	}
 	said := append([]string{fmt.Sprintf("%s: %s, since %s", name, d.Backend, d.Why), staging}, d.Gaps...)
 	if cfg.Workspaces[name].Users != "" {
 		said = slices.Insert(said, 1, "A trial command could not read among the other users' folders.")
 	}
-	return finding{"sandbox", status, strings.Join(said, "\n"), ""}
+	return Finding{"sandbox", status, strings.Join(said, "\n"), ""}
 }

@@ -1,4 +1,4 @@
-package main
+package follow
 
 import (
 	"cmp"
@@ -35,27 +35,27 @@ func (f *follower) explain(ctx context.Context, s *silence) {
 		for _, problem := range f.obstacles(ctx, open) {
 			if !slices.Contains(s.told, problem) {
 				s.told = append(s.told, problem)
-				f.screen.Err.Note(term.Yellow, "%s", problem)
+				f.Screen.Err.Note(term.Yellow, "%s", problem)
 			}
 		}
 	}
-	if len(open) > 0 && !f.json {
+	if len(open) > 0 && !f.JSON {
 		doing := open[len(open)-1]
 		what := cmp.Or(doing.Summary, doing.Name)
 		if doing.Kind == trace.Run {
 			what = doing.Status
 		}
-		f.screen.Status(fmt.Sprintf("… %s, %s", what, lasted.Truncate(time.Second)))
+		f.Screen.Status(fmt.Sprintf("… %s, %s", what, lasted.Truncate(time.Second)))
 	}
 }
 
 func (f *follower) obstacles(ctx context.Context, open []*trace.Span) (problems []string) {
-	if !f.session.Journal.Conn().IsConnected() {
+	if !f.Session().Journal.Conn().IsConnected() {
 		return []string{"The connection to NATS is lost. Trying again."}
 	}
 	needed := []string{"agent"}
-	if len(f.tree.Root.Children) == 0 && f.workspace != "" {
-		needed = append(needed, config.WorkspaceExecutor(f.workspace)) // nothing begins until it has listed its tools
+	if len(f.tree.Root.Children) == 0 && f.Workspace != "" {
+		needed = append(needed, config.WorkspaceExecutor(f.Workspace)) // nothing begins until it has listed its tools
 	}
 	for _, span := range open {
 		switch {
@@ -70,7 +70,7 @@ func (f *follower) obstacles(ctx context.Context, open []*trace.Span) (problems 
 		}
 	}
 	for _, service := range needed {
-		if f.absent(ctx, service) {
+		if presence.Absent(ctx, f.Session().Journal.Conn(), service) {
 			problems = append(problems, fmt.Sprintf("Waiting for the service %s, which is not running.%s", term.Line(service), howToStart(service)))
 		}
 	}
@@ -84,9 +84,4 @@ func howToStart(service string) string {
 		}
 	}
 	return ""
-}
-
-// absent reports whether a service is known not to run. A slow one is not absent.
-func (a *app) absent(ctx context.Context, service string) bool {
-	return presence.Absent(ctx, a.session.Journal.Conn(), service)
 }

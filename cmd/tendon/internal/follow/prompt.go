@@ -1,4 +1,4 @@
-package main
+package follow
 
 import (
 	"context"
@@ -15,8 +15,8 @@ const recheckEvery = 200 * time.Millisecond
 
 // ask puts an approval to the person at the terminal. It returns nil if the
 // run is worth following again, whoever decided.
-func (a *app) ask(ctx context.Context, approval events.Approval) error {
-	session := a.session
+func (c *Console) ask(ctx context.Context, approval events.Approval) error {
+	session := c.Session()
 	asking, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
@@ -28,21 +28,21 @@ func (a *app) ask(ctx context.Context, approval events.Approval) error {
 			}
 		}
 	}()
-	decision, err := a.screen.Ask(asking, approval)
+	decision, err := c.Screen.Ask(asking, approval)
 	switch {
 	case errors.Is(err, term.ErrLater), ctx.Err() != nil:
-		a.screen.Err.Note(term.Plain, "The run is kept, and waits for you:")
-		a.screen.Err.NextCommands(approval, false)
+		c.Screen.Err.Note(term.Plain, "The run is kept, and waits for you:")
+		c.Screen.Err.NextCommands(approval, false)
 		return exit.Waiting
 	case err != nil && asking.Err() != nil:
 		return nil
 	case err != nil:
 		return err
 	}
-	_, err = session.Client.Decide(ctx, userName(), decision)
+	_, err = session.Client.Decide(ctx, c.User, decision)
 	if errors.Is(err, client.ErrInvalid) || errors.Is(err, client.ErrDecided) || errors.Is(err, client.ErrNotFound) ||
 		err != nil && session.Journal.Conn().IsClosed() {
-		a.screen.Err.Note(term.Red, "%v", err)
+		c.Screen.Err.Note(term.Red, "%v", err)
 		return nil
 	}
 	return err

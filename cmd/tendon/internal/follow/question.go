@@ -1,4 +1,4 @@
-package main
+package follow
 
 import (
 	"context"
@@ -29,16 +29,16 @@ func joined(e journal.Entry) string {
 	return ""
 }
 
-// answered returns the run whose question this one answered, or else this one.
-func (a *app) answered(ctx context.Context, run client.Run) (client.Run, error) {
+// Answered returns the run whose question this one answered, or else this one.
+func Answered(ctx context.Context, c *client.Client, run client.Run) (client.Run, error) {
 	if run.State != client.Completed || run.Tool != "" {
 		return run, nil
 	}
-	entries, err := a.session.Client.Events(ctx, run)
+	entries, err := c.Events(ctx, run)
 	if len(entries) == 0 || joined(entries[len(entries)-1]) == "" {
 		return run, err
 	}
-	return a.session.Client.Run(ctx, joined(entries[len(entries)-1]))
+	return c.Run(ctx, joined(entries[len(entries)-1]))
 }
 
 // join turns to the run that was answered, as the client does, if the entry says so.
@@ -47,14 +47,14 @@ func (f *follower) join(e journal.Entry) bool {
 		return false
 	}
 	if _, ok := e.Data.(*events.RunRequested); ok {
-		f.began = e.Seq
+		f.request = e.Seq
 	}
 	id := joined(e)
 	if id == "" {
 		return false
 	}
 	// It may have gone on before this run was ended.
-	f.run, f.shown = client.Run{ID: id, Thread: f.run.Thread, Resource: f.run.Resource}, f.began
-	f.tree, f.progress = trace.New(id), f.screen.NewProgress(id)
+	f.run, f.shown = client.Run{ID: id, Thread: f.run.Thread, Resource: f.run.Resource}, f.request
+	f.tree, f.progress = trace.New(id), f.Screen.NewProgress(id)
 	return true
 }

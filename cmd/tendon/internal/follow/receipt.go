@@ -1,4 +1,4 @@
-package main
+package follow
 
 import (
 	"context"
@@ -14,14 +14,14 @@ func (f *follower) receipt(ctx context.Context, e journal.Entry) {
 	if e.Run != f.run.ID || joined(e) != "" || !e.EndsRun() {
 		return
 	}
-	r, err := review.Receipt(ctx, f.session.Client, f.run)
+	r, err := review.Receipt(ctx, f.Session().Client, f.run)
 	if err != nil {
-		f.screen.Err.Note(term.Yellow, "The receipt could not be read (%v). It is in: tendon trace %s", err, term.Quote(f.run.ID))
+		f.Screen.Err.Note(term.Yellow, "The receipt could not be read (%v). It is in: tendon trace %s", err, term.Quote(f.run.ID))
 		return
 	}
 	f.progress.Total(r.Usage)
-	f.screen.Err.Receipt(r)
+	f.Screen.Err.Receipt(r)
 	if claim := review.Claim(r); claim != "" {
-		f.screen.Err.Note(term.Yellow, "Warning: %s.", claim)
+		f.Screen.Err.Note(term.Yellow, "Warning: %s.", claim)
 	}
 }

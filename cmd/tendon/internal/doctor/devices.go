@@ -1,4 +1,4 @@
-package main
+package doctor
 
 import (
 	"context"
@@ -11,18 +11,18 @@ import (
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
-func (a *app) checkDevices(ctx context.Context) []finding {
-	settings := a.config.Devices
+func (e exam) checkDevices(ctx context.Context) []Finding {
+	settings := e.Devices
 	if !settings.On() {
 		return nil
 	}
-	all, err := host.Devices(ctx, a.config, a.logger(host.Read), devicecontrol.Control.List)
+	all, err := host.Devices(ctx, e.Config, e.reader.Logger, devicecontrol.Control.List)
 	if err != nil {
-		return []finding{{"devices", lacking, err.Error(), "Start it, or correct devices in tendon.yaml. Tendon connects once it is up."}}
+		return []Finding{{"devices", Lacking, err.Error(), "Start it, or correct devices in tendon.yaml. Tendon connects once it is up."}}
 	}
-	found := []finding{{"devices", healthy, fmt.Sprintf("the broker (%s) is up; devices: %d", settings.Broker, len(all)), ""}}
+	found := []Finding{{"devices", Healthy, fmt.Sprintf("the broker (%s) is up; devices: %d", settings.Broker, len(all)), ""}}
 	if settings.Embedded() {
-		password := "in " + devicebroker.PasswordFile(a.config)
+		password := "in " + devicebroker.PasswordFile(e.Config)
 		if settings.Password != "" {
 			password = "that is configured"
 		}
@@ -31,7 +31,7 @@ func (a *app) checkDevices(ctx context.Context) []finding {
 	}
 	if odd := slices.DeleteFunc(all, func(d events.Device) bool { return len(d.Problems) == 0 }); len(odd) > 0 {
 		detail := fmt.Sprintf("devices that are not wholly understood: %d, such as %s: %s", len(odd), odd[0].Name, odd[0].Problems[0])
-		found = append(found, finding{"devices", lacking, detail, "tendon devices has each reason."})
+		found = append(found, Finding{"devices", Lacking, detail, "tendon devices has each reason."})
 	}
 	return found
 }

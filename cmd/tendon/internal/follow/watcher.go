@@ -1,4 +1,4 @@
-package main
+package follow
 
 import (
 	"cmp"
@@ -15,7 +15,7 @@ import (
 // A watcher tells of what goes on in a thread that nobody follows: its
 // background tasks, and the runs that they wake.
 type watcher struct {
-	*app
+	*Console
 	thread string
 	// stopping is a run that was cancelled: its tasks are waited for to their end.
 	stopping string
@@ -30,13 +30,13 @@ type watcher struct {
 	told    map[string]bool // approvals
 }
 
-func (a *app) newWatcher(thread string) *watcher {
-	return &watcher{app: a, thread: thread, runs: map[string]bool{}, wakes: map[string]bool{}, told: map[string]bool{}}
+func (c *Console) newWatcher(thread string) *watcher {
+	return &watcher{Console: c, thread: thread, runs: map[string]bool{}, wakes: map[string]bool{}, told: map[string]bool{}}
 }
 
 // look shows what has ended, and returns the jobs that can go on without a person.
 func (w *watcher) look(ctx context.Context) (busy []client.Run, err error) {
-	entries, err := w.session.Journal.Read(ctx, w.thread, w.read)
+	entries, err := w.Session().Journal.Read(ctx, w.thread, w.read)
 	for i := 0; i < len(entries) && err == nil; i++ {
 		if err = w.take(ctx, entries[i]); err == nil {
 			w.read = entries[i].Seq
@@ -102,12 +102,12 @@ func (w *watcher) end(ctx context.Context, id string, last journal.Entry) (err e
 	if i < 0 {
 		return nil
 	}
-	if job := w.jobs[i]; last.Time.After(w.began) && last.Seq > w.followed[last.Run] {
+	if job := w.jobs[i]; last.Time.After(w.Began) && last.Seq > w.Shown[last.Run] {
 		if err = w.catchUp(ctx, job); err != nil {
 			return err
 		}
 		if job.Background {
-			err = w.show(w.screen.NewProgress(job.Parent), last)
+			err = w.show(w.Screen.NewProgress(job.Parent), last)
 		}
 	}
 	w.jobs = slices.Delete(w.jobs, i, i+1)
@@ -116,36 +116,36 @@ func (w *watcher) end(ctx context.Context, id string, last journal.Entry) (err e
 
 // catchUp shows a job's new events. A task has no answer of its own to print.
 func (w *watcher) catchUp(ctx context.Context, job client.Run) error {
-	entries, err := w.session.Client.Events(ctx, job)
-	progress := w.screen.NewProgress(cmp.Or(job.Parent, job.ID))
+	entries, err := w.Session().Client.Events(ctx, job)
+	progress := w.Screen.NewProgress(cmp.Or(job.Parent, job.ID))
 	for i := 0; i < len(entries) && err == nil; i++ {
-		if e := entries[i]; e.Time.Before(w.began) || e.Seq <= max(w.followed[job.ID], w.followed[job.Parent]) {
+		if e := entries[i]; e.Time.Before(w.Began) || e.Seq <= max(w.Shown[job.ID], w.Shown[job.Parent]) {
 			progress.Skip(e.Event)
 		} else {
-			w.followed[job.ID], err = e.Seq, w.show(progress, e)
+			w.Shown[job.ID], err = e.Seq, w.show(progress, e)
 		}
 	}
 	return err
 }
 
 func (w *watcher) show(progress *term.Progress, e journal.Entry) error {
-	if w.json {
-		return w.screen.Out.JSON(e.Event)
+	if w.JSON {
+		return w.Screen.Out.JSON(e.Event)
 	}
-	w.screen.Out.EndLine()
+	w.Screen.Out.EndLine()
 	progress.Show(e.Event)
 	return nil
 }
 
 // waitsFor returns the approvals without which a job cannot go on.
 func (w *watcher) waitsFor(ctx context.Context, job client.Run) (approvals []events.Approval, err error) {
-	last, err := w.session.Journal.Last(ctx, job.Thread)
+	last, err := w.Session().Journal.Last(ctx, job.Thread)
 	waiting, ok := last.Data.(*events.RunWaiting)
 	if !ok || w.stops(job) {
 		return nil, err
 	}
 	for _, id := range waiting.Approvals {
-		approval, err := w.session.Client.Approval(ctx, id)
+		approval, err := w.Session().Client.Approval(ctx, id)
 		if errors.Is(err, client.ErrNotFound) {
 			return nil, nil // decided this very moment
 		}

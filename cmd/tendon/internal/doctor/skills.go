@@ -1,4 +1,4 @@
-package main
+package doctor
 
 import (
 	"context"
@@ -12,13 +12,13 @@ import (
 
 // checkSkills tells once of what all users share, and then of each one's own.
 // A root that cannot be opened or made is another check's to report.
-func (a *app) checkSkills(context.Context) (found []finding) {
-	for _, name := range names(a.config.Workspaces) {
+func (e exam) checkSkills(context.Context) (found []Finding) {
+	for _, name := range names(e.Workspaces) {
 		var shared skillSet
-		_ = users.Newcomer(a.config, name, func(cfg *config.Config) { shared = skillsOf(cfg, name) })
+		_ = users.Newcomer(e.Config, name, func(cfg *config.Config) { shared = skillsOf(cfg, name) })
 		found = append(found, shared.findings(name, "")...)
-		for _, folder := range users.Recent(a.config.Workspaces[name]) {
-			own := skillsOf(a.config.In(folder), name).without(shared)
+		for _, folder := range users.Recent(e.Workspaces[name]) {
+			own := skillsOf(e.In(folder), name).without(shared)
 			found = append(found, own.findings(name+", for "+folder, "for "+folder+", ")...)
 		}
 	}
@@ -42,16 +42,16 @@ func (s skillSet) without(other skillSet) skillSet {
 	}
 }
 
-func (s skillSet) findings(where, whose string) (found []finding) {
+func (s skillSet) findings(where, whose string) (found []Finding) {
 	if len(s.offered) > 0 {
-		found = append(found, finding{"skills", healthy, where + ": " + strings.Join(s.offered, ", "), ""})
+		found = append(found, Finding{"skills", Healthy, where + ": " + strings.Join(s.offered, ", "), ""})
 	}
 	for _, p := range s.problems {
 		mend := "Mend or remove it. The other skills work."
 		if p.Shadowed {
 			mend = "To use both, give one another name."
 		}
-		found = append(found, finding{"skills", lacking, whose + p.Path + " is not offered: " + p.Why, mend})
+		found = append(found, Finding{"skills", Lacking, whose + p.Path + " is not offered: " + p.Why, mend})
 	}
 	return found
 }

@@ -1,4 +1,4 @@
-package main
+package follow
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/exit"
-	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
 )
@@ -17,21 +16,21 @@ const lookEvery = 100 * time.Millisecond
 
 // linger keeps the services up for the tasks of a run's thread, if nobody else
 // will. It returns the run's own outcome.
-func (a *app) linger(ctx context.Context, run client.Run, outcome error) error {
-	if a.session == nil || a.session.Stays || run.Tool != "" && !run.Background {
+func (c *Console) linger(ctx context.Context, run client.Run, outcome error) error {
+	if c.Session() == nil || c.Session().Stays || run.Tool != "" && !run.Background {
 		return outcome
 	}
 	if run.ID == run.Thread { // a task: its result has yet to reach the conversation
-		if known, err := a.session.Client.Run(ctx, run.ID); err == nil {
+		if known, err := c.Session().Client.Run(ctx, run.ID); err == nil {
 			run = known
 		}
 	}
-	return a.newWatcher(cmp.Or(run.ParentThread, run.Thread)).after(ctx, outcome)
+	return c.newWatcher(cmp.Or(run.ParentThread, run.Thread)).after(ctx, outcome)
 }
 
 // after stays for the tasks, unless the command itself broke off.
 func (w *watcher) after(ctx context.Context, outcome error) error {
-	if _, shown := errors.AsType[exit.Status](outcome); outcome != nil && !shown || ctx.Err() != nil || w.session.Stays {
+	if _, shown := errors.AsType[exit.Status](outcome); outcome != nil && !shown || ctx.Err() != nil || w.Session().Stays {
 		return outcome
 	}
 	return cmp.Or(w.stay(ctx), outcome)
@@ -40,17 +39,17 @@ func (w *watcher) after(ctx context.Context, outcome error) error {
 // stay returns once every job has ended or waits for a person. With a host that
 // stays, only those that are being stopped count.
 func (w *watcher) stay(ctx context.Context) error {
-	for said, asks := false, w.screen.Interactive() && !w.json && w.stopping == ""; ; {
+	for said, asks := false, w.Screen.Interactive() && !w.JSON && w.stopping == ""; ; {
 		busy, err := w.look(ctx)
 		busy = slices.DeleteFunc(busy, func(job client.Run) bool {
-			return w.session.Stays && !w.stops(job) || !job.Background && !w.session.Guest && !w.hasModel("")
+			return w.Session().Stays && !w.stops(job) || !job.Background && !w.Session().Guest && !w.HasModel
 		})
 		switch {
 		case ctx.Err() != nil:
-			w.screen.Err.Note(term.Plain, "The tasks are kept, and go on with the next command. See: tendon tasks")
+			w.Screen.Err.Note(term.Plain, "The tasks are kept, and go on with the next command. See: tendon tasks")
 			return ctx.Err()
-		case err != nil && w.session.Journal.Conn().IsClosed():
-			err = w.open(ctx, host.Work)
+		case err != nil && w.hostGone():
+			err = w.Reopen(ctx)
 		case err != nil:
 		case asks && len(w.waiting) > 0:
 			if err = w.attend(ctx); errors.Is(err, exit.Waiting) {
@@ -62,11 +61,11 @@ func (w *watcher) stay(ctx context.Context) error {
 		default:
 			if w.announce(); !said && slices.ContainsFunc(busy, func(job client.Run) bool { return job.Background && !w.stops(job) }) {
 				said = true
-				w.screen.Out.EndLine()
-				w.screen.Err.Note(term.Dim, "Staying until the background tasks are done. Ctrl-C leaves them for later; tendon up would run them.")
+				w.Screen.Out.EndLine()
+				w.Screen.Err.Note(term.Dim, "Staying until the background tasks are done. Ctrl-C leaves them for later; tendon up would run them.")
 			}
 			select {
-			case err = <-w.session.Failed():
+			case err = <-w.Session().Failed():
 			case <-time.After(lookEvery):
 			}
 		}
@@ -81,9 +80,9 @@ func (w *watcher) announce() (news bool) {
 	for _, approval := range w.waiting {
 		if !w.told[approval.ID] {
 			w.told[approval.ID], news = true, true
-			w.screen.Out.EndLine()
-			w.screen.Err.Note(term.Yellow, "Work in the background waits for you:")
-			w.screen.Err.NextCommands(approval, w.screen.Err.Approval(approval, false))
+			w.Screen.Out.EndLine()
+			w.Screen.Err.Note(term.Yellow, "Work in the background waits for you:")
+			w.Screen.Err.NextCommands(approval, w.Screen.Err.Approval(approval, false))
 		}
 	}
 	return news
@@ -91,7 +90,7 @@ func (w *watcher) announce() (news bool) {
 
 // attend puts the first of those approvals to the person at the terminal.
 func (w *watcher) attend(ctx context.Context) error {
-	if len(w.waiting) == 0 || !w.screen.Interactive() {
+	if len(w.waiting) == 0 || !w.Screen.Interactive() {
 		return nil
 	}
 	w.told[w.waiting[0].ID] = true
@@ -106,8 +105,8 @@ func (w *watcher) meanwhile(ctx context.Context) (stop func()) {
 		defer close(done)
 		for {
 			// After a failure the next message finds another host.
-			if _, err := w.look(ctx); err == nil && w.announce() && w.screen.Interactive() {
-				w.screen.Err.Note(term.Dim, "Or press Enter to decide here.")
+			if _, err := w.look(ctx); err == nil && w.announce() && w.Screen.Interactive() {
+				w.Screen.Err.Note(term.Dim, "Or press Enter to decide here.")
 			}
 			select {
 			case <-quit:

@@ -1,0 +1,58 @@
+// Package doctor finds out what a project has, what it lacks and how to mend
+// that. It starts no work, and sends nothing to a model.
+package doctor
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/tendonhq/tendon/cmd/tendon/internal/project"
+	"github.com/tendonhq/tendon/internal/host"
+)
+
+// A Finding is one line of the report.
+type Finding struct {
+	Check  string `json:"check"`
+	Status Health `json:"status"`
+	Detail string `json:"detail"`
+	Mend   string `json:"mend,omitempty"`
+}
+
+// Health is how grave a finding is.
+type Health string
+
+// From good to bad.
+const (
+	Healthy Health = "ok"
+	Lacking Health = "warning" // something will not work, but the rest does
+	Broken  Health = "error"
+)
+
+type exam struct {
+	project.Project
+	reader host.Options
+}
+
+// Unloaded is the whole report on a configuration that did not load.
+func Unloaded(err error) Finding { return Finding{"config", Broken, err.Error(), ""} }
+
+// Examine yields each finding as soon as it is made. reader says how to open the log.
+func Examine(ctx context.Context, p project.Project, reader host.Options) iter.Seq[Finding] {
+	e := exam{p, reader}
+	return func(yield func(Finding) bool) {
+		for _, check := range []func(context.Context) []Finding{
+			e.checkConfig, e.checkWorkspaces, e.checkSkills, e.checkLanguageServers, e.checkModels,
+			e.checkState, e.checkSandboxes, e.checkHost, e.checkMCP, e.checkDevices, e.checkTools,
+		} {
+			for _, f := range check(ctx) {
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func names[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,0 +1,57 @@
+package follow
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/pkg/client"
+	"github.com/tendonhq/tendon/pkg/events"
+)
+
+// Chat starts a run like request for each message that is typed, until the input ends.
+func (c *Console) Chat(ctx context.Context, request client.Request) error {
+	w := c.newWatcher(request.Thread)
+	return w.after(ctx, c.chat(ctx, request, w))
+}
+
+func (c *Console) chat(ctx context.Context, request client.Request, w *watcher) error {
+	var last error // errAsked while a question is open
+	for {
+		stop := w.meanwhile(ctx)
+		message, err := c.Screen.Message(ctx)
+		stop()
+		switch typed := strings.TrimSpace(message); {
+		case errors.Is(err, io.EOF), typed == "/exit":
+			return last
+		case err != nil:
+			return err
+		case typed == "":
+			if err := w.attend(ctx); err != nil && !errors.Is(err, exit.Waiting) {
+				return err
+			}
+			continue
+		}
+		if c.hostGone() {
+			if err := c.Reopen(ctx); err != nil {
+				return err
+			}
+		}
+		request.Input = events.Text(message)
+		run, err := c.Session().Client.Start(ctx, request)
+		if err == nil {
+			err = c.newFollower(run).finish(ctx)
+		}
+		c.Screen.Out.EndLine()
+		if last = nil; errors.Is(err, errAsked) {
+			last = err
+			continue
+		}
+		// A person can go on after a reply that failed or that they stopped; a script cannot.
+		if err != nil && (!c.Screen.Interactive() || !errors.Is(err, exit.Failed) && !errors.Is(err, exit.Cancelled)) {
+			return err
+		}
+	}
+}
