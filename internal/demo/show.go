@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/term"
@@ -16,7 +17,7 @@ func (t *tour) heading(title string) {
 	t.screen.Out.Say("\n%s", t.screen.Out.Paint(term.Bold, title))
 }
 
-func (t *tour) say(text string) { t.screen.Out.Paragraph(term.Plain, "", text) }
+func (t *tour) say(lines ...string) { t.screen.Out.Say("%s", strings.Join(lines, "\n")) }
 
 // check says what was found on the disk, or ends the tour if it was not.
 func (t *tour) check(found bool, claim string) error {

@@ -40,7 +40,8 @@ func Tour(ctx context.Context, screen *term.Screen, dir string) (err error) {
 		return err
 	}
 	defer t.close()
-	t.say("The commands, the rules and the files in this tour are real. The model is a script, so it needs no key and nothing leaves this machine.")
+	t.say("The commands, the rules and the files in this tour are real. The model is a",
+		"script, so it needs no key and nothing leaves this machine.")
 	for i, chapter := range []func(context.Context) error{t.refusal, t.hold, t.restart, t.trace, t.undo} {
 		if i > 0 && t.guided {
 			err = screen.Pause(ctx, "Press Enter to go on.")
@@ -55,7 +56,8 @@ func Tour(ctx context.Context, screen *term.Screen, dir string) (err error) {
 		}
 	}
 	t.heading("Next, in a folder of your own")
-	screen.Out.Say("  export OPENAI_API_KEY=...   # for other models: tendon doctor\n  tendon run 'What is in this folder?'")
+	t.say("  export OPENAI_API_KEY=...   # for other models: tendon doctor",
+		"  tendon run 'What is in this folder?'")
 	return nil
 }
 
@@ -77,9 +79,10 @@ func (t *tour) hold(ctx context.Context) error {
 		t.say("It runs on a copy of the folder, and what it did there must pass the rules.")
 	} else {
 		t.heading("2. A delete waits for a person")
-		t.say("On Linux with bubblewrap this step is an rm in a shell, run on a copy of the folder. " +
-			"Here commands cannot be staged like that (sandbox: " + t.sandbox.Backend + "; `tendon doctor` says why): " +
-			"an rm would ask before it ran, and could not be undone. So the agent uses the delete tool, which can be undone everywhere.")
+		t.say("With bubblewrap, on Linux, this step is an rm that runs on a copy of the folder.",
+			"Here commands cannot be staged like that: an rm would ask before it ran, and",
+			"could not be undone. So the agent uses the delete tool, which undo does cover.",
+			"The sandbox here is "+t.sandbox.Backend+"; `tendon doctor` says why.")
 	}
 	if err := t.show(ctx, exit.Waiting, "run", tidy); err != nil {
 		return err
@@ -89,7 +92,8 @@ func (t *tour) hold(ctx context.Context) error {
 
 func (t *tour) restart(ctx context.Context) error {
 	t.heading("3. The wait outlasts a restart")
-	t.say("That process has ended, and the broker and every service with it. A new one, now or tomorrow, goes on from the log.")
+	t.say("That process has ended, and the broker and every service with it. A new one, now",
+		"or tomorrow, goes on from the log.")
 	approval, err := t.firstID(ctx, "approvals")
 	if err != nil {
 		return err

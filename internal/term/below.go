@@ -27,6 +27,6 @@ func (p *Progress) showBelow(e events.Event) {
 func (p *Progress) taskEnded(task string, d *events.TaskCompleted) {
 	p.err.Say("%s Task %s (%s) has ended: %s", p.err.mark(string(d.Status)), Line(task), Line(d.Tool), Line(string(d.Status)))
 	if output := Brief(d.Output.String(), 2*p.err.width()-4); output != "" {
-		p.err.Note(Dim, "  %s", output)
+		p.err.Paragraph(Dim, "  ", output)
 	}
 }

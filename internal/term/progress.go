@@ -146,11 +146,13 @@ func (p *Progress) result(run, step string, d *events.ToolCompleted) {
 	}
 	p.err.Say("%s%s %s %s", who.indent, p.err.mark(string(d.Status)), action, p.err.Paint(Red, "("+Line(string(d.Status))+")"))
 	switch {
-	case p.direct && run == p.run && p.out.terminal, d.Status == events.Declined: // it is on the screen anyway
+	case d.Status == events.Declined: // the decision has said why
+	case p.direct && run == p.run && (p.out.terminal || !p.err.terminal):
+		// It is the output, and is repeated only for a person who has sent that elsewhere.
 	case d.Status == events.Unknown:
-		p.err.Note(Yellow, "%s  %s", who.indent, Line(d.Output.String()))
+		p.err.Paragraph(Yellow, who.indent+"  ", Line(d.Output.String()))
 	default:
-		p.err.Note(Dim, "%s  %s", who.indent, Brief(d.Output.String(), 2*columns-4))
+		p.err.Paragraph(Dim, who.indent+"  ", Brief(d.Output.String(), 2*columns-4))
 	}
 }
 

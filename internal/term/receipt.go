@@ -16,7 +16,7 @@ func (s *Stream) Receipt(r *receipt.Receipt) {
 		if line.Warning {
 			style = Yellow
 		}
-		s.Say("  %s %s", s.Paint(style, fmt.Sprintf("%-8s", line.Verb)), Brief(line.Text, 2*s.width()-11))
+		s.Paragraph(Plain, s.Paint(style, fmt.Sprintf("  %-8s ", line.Verb)), Brief(line.Text, 2*s.width()-11))
 	}
 }
 

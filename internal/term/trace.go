@@ -24,8 +24,8 @@ func (s *Stream) branch(node *trace.Span, lead, indent string) {
 	if status == trace.OK || node.Decision != nil {
 		status = ""
 	}
-	s.Say("%s%s %s  %s", s.Paint(Dim, lead), s.mark(node.Status), Brief(heading(node), columns),
-		s.Paint(Dim, join(" · ", Line(status), took, tokens(node.Usage))))
+	figures := join(" · ", Line(status), took, tokens(node.Usage))
+	s.Say("%s%s %s  %s", s.Paint(Dim, lead), s.mark(node.Status), Brief(heading(node), max(columns-len([]rune(figures)), 30)), s.Paint(Dim, figures))
 	gutter := indent + "  "
 	if len(node.Children) > 0 {
 		gutter = indent + "│ "

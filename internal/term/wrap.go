@@ -1,19 +1,20 @@
 package term
 
 import (
+	"math"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
 )
 
-// pageWidth is the longest line of prose, however wide the screen.
-const pageWidth = 80
-
-// Paragraph writes prose after a lead, which is the caller's own text. Its lines
-// break between words, and the later ones begin below the first.
+// Paragraph writes prose after a lead, which is the caller's own text. Later lines
+// begin below the first, and on a terminal they break between words.
 func (s *Stream) Paragraph(style Style, lead, text string) {
-	indent := displaywidth.Options{ControlSequences: true}.String(lead)
-	for _, line := range wrap(Text(text), max(min(s.width(), pageWidth)-indent, 20)) {
+	indent, columns := displaywidth.Options{ControlSequences: true}.String(lead), math.MaxInt
+	if s.terminal {
+		columns = max(s.width()-indent, 20)
+	}
+	for _, line := range wrap(Text(text), columns) {
 		s.Say("%s%s", lead, s.Paint(style, line))
 		lead = strings.Repeat(" ", indent)
 	}
@@ -23,15 +24,15 @@ func (s *Stream) Paragraph(style Style, lead, text string) {
 func wrap(text string, columns int) (lines []string) {
 	for given := range strings.SplitSeq(text, "\n") {
 		words := strings.Split(given, " ")
-		line := words[0]
-		for _, word := range words[1:] {
-			if displaywidth.String(line)+1+displaywidth.String(word) > columns {
-				lines, line = append(lines, line), word
-			} else {
-				line += " " + word
+		first, used := 0, -1
+		for i, word := range words {
+			width := displaywidth.String(word)
+			if used += 1 + width; used > columns && i > first {
+				lines = append(lines, strings.Join(words[first:i], " "))
+				first, used = i, width
 			}
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words[first:], " "))
 	}
 	return lines
 }
