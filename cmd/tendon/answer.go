@@ -14,7 +14,7 @@ func (a *app) answerCommand() *cobra.Command {
 		Use:   "answer ID ANSWER",
 		Short: "Answer a tool's question, and follow its run",
 		Long:  "Answer a tool's question, and follow its run.\nANSWER is JSON or plain text, and - reads standard input.",
-		Args:  cobra.ExactArgs(2),
+		Args:  asInUsage,
 	}
 	return a.decisionCommand(cmd, func(ctx context.Context, args []string) (verdict, error) {
 		typed, err := argument(ctx, args[1])

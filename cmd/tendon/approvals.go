@@ -19,7 +19,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "approvals [ID]",
 		Short:             "List what waits for a person, or show all of one",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              asInUsage,
 		ValidArgsFunction: completeFirst(a.approvalIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()

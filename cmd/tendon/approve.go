@@ -14,9 +14,9 @@ func (a *app) approveCommand() *cobra.Command {
 		Use:     "approve ID",
 		Short:   "Let a waiting call happen, and follow its run",
 		Example: `  tendon approve k3vq --args '{"path": "old/notes.txt"}'`,
-		Args:    cobra.ExactArgs(1),
+		Args:    asInUsage,
 	}
-	changed := cmd.Flags().String("args", "", "a JSON object that replaces the call's arguments; - reads standard input")
+	changed := cmd.Flags().String("args", "", "`JSON` that replaces the call's arguments, or -")
 	cmd.Flags().BoolVar(&d.Always, "always", false, "also approve such calls for the rest of the thread")
 	cmd.Flags().StringVar(&d.Reason, "reason", "", "why, for the log")
 	return a.decisionCommand(cmd, func(ctx context.Context, _ []string) (_ verdict, err error) {

@@ -11,9 +11,10 @@ func (a *app) backupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Copy the log and all that waits in it to a new file",
-		Long: "Copy the log, pending approvals, timers, memory, and what undo and staged commands need, to a new file.\n" +
-			"The workspaces' own files, the configuration and private keys are not in it.",
-		Args:              cobra.ExactArgs(1),
+		Long: `Copy the log, pending approvals, timers, memory, and what undo and staged
+commands need, to a new file. The workspaces' own files, the configuration and
+private keys are not in it.`,
+		Args:              asInUsage,
 		ValidArgsFunction: anyFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			m, err := read(cmd.Context(), a, func() (*backup.Manifest, error) {

@@ -14,10 +14,12 @@ func (a *app) callCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "call TOOL [JSON]",
 		Short: "Call one tool through the same rules, with no model",
-		Long:  "Call one tool through the same rules, with no model. JSON of - is read from standard input.\nWhat was read is remembered by thread, so read and then write with the same --thread.",
+		Long: `Call one tool through the same rules, with no model. JSON of - is read from
+standard input. What was read is remembered by thread, so read and then write
+with the same --thread.`,
 		Example: `  tendon call list_files
   tendon call grep '{"pattern": "TODO"}'`,
-		Args:              cobra.RangeArgs(1, 2),
+		Args:              asInUsage,
 		ValidArgsFunction: completeFirst(a.toolNames),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			ctx := cmd.Context()

@@ -12,10 +12,12 @@ import (
 func (a *app) cancelCommand() *cobra.Command {
 	var reason string
 	cmd := &cobra.Command{
-		Use:               "cancel RUN",
-		Short:             "Stop a run or a background task",
-		Long:              "Stop a run or a task, with all below it, and wait until it has.\nOf a run that has ended, it stops the background tasks. An effect in progress is seen to its end.\nRUN is an id, the beginning of one, or last.",
-		Args:              cobra.ExactArgs(1),
+		Use:   "cancel RUN",
+		Short: "Stop a run or a background task",
+		Long: `Stop a run or a task, with all below it, and wait until it has. Of a run that
+has ended, it stops the background tasks. An effect in progress is seen to its
+end.` + aboutRun,
+		Args:              asInUsage,
 		ValidArgsFunction: completeFirst(a.runIDs),
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.cancel(cmd.Context(), args[0], reason) },
 	}

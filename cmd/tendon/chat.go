@@ -16,7 +16,7 @@ func (a *app) chatCommand() *cobra.Command {
 		Use:   "chat",
 		Short: "Talk with an agent",
 		Long:  "Talk with an agent, in one thread. Ctrl-C stops a reply; Ctrl-D or /exit leaves.\nAway from a terminal, each line of standard input is a message.",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			if err := a.workWith(ctx, request.Agent); err != nil {

@@ -16,7 +16,7 @@ var natsHosts = []string{"nats", "*.nats-peers", "localhost", "127.0.0.1"}
 
 func (a *app) clusterCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "cluster", Short: "Prepare a shared NATS server: keys, permissions and streams", Args: cobra.NoArgs,
+		Use: "cluster", Short: "Prepare a shared NATS server: keys, permissions and streams", Args: asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.keysCommand(), a.provisionCommand())
@@ -28,10 +28,10 @@ func (a *app) keysCommand() *cobra.Command {
 	var hosts []string
 	cmd := &cobra.Command{
 		Use:   "keys DIR",
-		Short: "Write NATS users and their permissions, the signing key and a certificate",
+		Short: "Write NATS users, their permissions, keys and a certificate",
 		Long: "Write NATS users and their permissions, the signing key and a certificate.\n" +
 			"Keys that are in DIR are kept. A user who is not named again loses all rights.",
-		Args: cobra.ExactArgs(1),
+		Args: asInUsage,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if err := a.load(); err != nil {
 				return err
@@ -46,7 +46,7 @@ func (a *app) keysCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&guests.Clients, "client", nil, "add a user who starts runs and decides as `NAME`")
 	cmd.Flags().StringArrayVar(&guests.Watchers, "watcher", nil, "add a user `NAME` who only reads")
 	cmd.Flags().StringArrayVar(&guests.Executors, "executor", nil, "add a user for your own tool service `NAME`")
-	cmd.Flags().StringArrayVar(&hosts, "host", nil, "another name or address, `HOST`, for the certificate of NATS")
+	cmd.Flags().StringArrayVar(&hosts, "host", nil, "add the name or address `HOST` to the certificate")
 	return cmd
 }
 
@@ -55,7 +55,7 @@ func (a *app) provisionCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "provision",
 		Short: "Create the streams and buckets, with TENDON_NATS_REPLICAS copies",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.load(); err != nil {
 				return err

@@ -14,7 +14,7 @@ func (a *app) declineCommand() *cobra.Command {
 		Use:     "decline ID",
 		Short:   "Refuse a waiting call, and follow its run",
 		Example: `  tendon decline k3vq --reason "Move it to archive/ instead"`,
-		Args:    cobra.ExactArgs(1),
+		Args:    asInUsage,
 	}
 	cmd.Flags().StringVar(&d.Reason, "reason", "", "why; the agent is told")
 	return a.decisionCommand(cmd, func(context.Context, []string) (verdict, error) {

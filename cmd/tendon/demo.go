@@ -10,8 +10,10 @@ func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo [DIR]",
 		Short: "Take a tour that needs no key",
-		Long:  "Take a tour that needs no key: real services and files, and a scripted model.\nIt works in a temporary folder, or in DIR, which must be empty or new and is kept.",
-		Args:  cobra.MaximumNArgs(1),
+		Long: `Take a tour that needs no key: real services and files, and a scripted model.
+It works in a temporary folder, or in DIR, which must be empty or new and is
+kept.`,
+		Args: asInUsage,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},

@@ -19,7 +19,7 @@ func (a *app) devicesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "devices",
 		Short: "List the devices, and what was not understood of them",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.load(); err != nil {
 				return err
@@ -60,8 +60,8 @@ func deviceRow(d events.Device) []string {
 func (a *app) devicesStopCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stop",
-		Short: "Put Tendon's own boards in their safe state, with no model and no approval",
-		Args:  cobra.NoArgs,
+		Short: "Put Tendon's own boards in their safe state, with no approval",
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.load(); err != nil {
 				return err

@@ -16,7 +16,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Say what is there, what is missing and how to mend it",
 		Long:  "Say what is there, what is missing and how to mend it.\nIt starts no work, and sends nothing to a model.",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.load(); err != nil {
 				a.showFinding(doctor.Unloaded(err))

@@ -27,17 +27,17 @@ func (a *app) agentFlag(cmd *cobra.Command, agent *string) {
 
 func (a *app) threadFlags(cmd *cobra.Command, request *client.Request) {
 	cmd.Flags().StringVar(&request.Thread, "thread", "", "the conversation to go on with or begin, by any name")
-	cmd.Flags().StringVar(&request.Resource, "resource", userName(), "the user who asks, and owns the thread")
+	cmd.Flags().StringVar(&request.Resource, "resource", userName(), "who asks and owns the thread")
 	completeFlag(cmd, "thread", a.threadNames)
 }
 
 func (a *app) workspaceFlag(cmd *cobra.Command, workspace *string) {
-	cmd.Flags().StringVar(workspace, "workspace", "", "a workspace of tendon.yaml, in place of the default agent's")
+	cmd.Flags().StringVar(workspace, "workspace", "", "another workspace than the default agent's")
 	completeFlag(cmd, "workspace", a.workspaceNames)
 }
 
 func (a *app) queryFlags(cmd *cobra.Command, query *client.Query) {
 	cmd.Flags().StringVar(&query.Resource, "resource", "", "only this user's")
-	cmd.Flags().IntVar(&query.Limit, "limit", 0, "the most to list, or 0 for all (default 20, and all with --json)")
+	cmd.Flags().IntVar(&query.Limit, "limit", 0, "the most to list; 0 is all (default 20; --json: all)")
 	a.listFlag(cmd)
 }

@@ -15,7 +15,7 @@ func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init",
 		Short: "Write a short, commented tendon.yaml here",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(*cobra.Command, []string) error {
 			for _, name := range []string{"tendon.yaml", "tendon.yml"} {
 				if _, err := os.Lstat(name); err == nil {

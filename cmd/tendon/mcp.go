@@ -19,9 +19,9 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Be an MCP server on standard input and output",
-		Long: "Offer the tools, agents and workflows to an MCP client, on standard input and output.\n" +
-			"Its calls pass the same rules and can be undone. Tools need no model.",
-		Args: cobra.NoArgs,
+		Long: `Offer the tools, agents and workflows to an MCP client, on standard input and
+output. Its calls pass the same rules and can be undone. Tools need no model.`,
+		Args: asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			outliveReader() // a client that has died still has calls to cancel

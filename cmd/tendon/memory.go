@@ -19,7 +19,7 @@ func (a *app) memoryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "memory",
 		Short: "List what agents remember of a user, or forget it",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			known, err := read(ctx, a, func() (map[string]string, error) { return a.session.Client.Memory(ctx, resource) })

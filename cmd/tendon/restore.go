@@ -12,9 +12,10 @@ func (a *app) restoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Put a backup into a place that has no log",
-		Long: "Put a backup into an empty state folder or, with TENDON_NATS_URL, onto a server or a cluster.\n" +
-			"No service may be running there. Runs go on once the services start.",
-		Args:              cobra.ExactArgs(1),
+		Long: `Put a backup into an empty state folder or, with TENDON_NATS_URL, onto a server
+or a cluster. No service may be running there. Runs go on once the services
+start.`,
+		Args:              asInUsage,
 		ValidArgsFunction: anyFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f, err := backup.Open(args[0])

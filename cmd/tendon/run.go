@@ -16,7 +16,8 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run {PROMPT | --workflow W}",
 		Short: "Give an agent a job, or run a workflow",
-		Long:  "Give an agent a job, or run a workflow, and follow it until it ends or waits for a person.\nA PROMPT of - is read from standard input.",
+		Long: `Give an agent a job, or run a workflow, and follow it until it ends or waits
+for a person. A PROMPT of - is read from standard input.`,
 		Example: `  tendon run "Summarise the README into summary.md"
   git diff | tendon run --thread review -
   tendon run --workflow plan --input '{"topic": "Go"}'`,

@@ -12,7 +12,7 @@ func (a *app) runsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "runs",
 		Short: "List runs, the newest first",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			runs, err := a.latest(cmd, query, (*client.Client).Runs)
 			if err != nil {

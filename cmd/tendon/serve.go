@@ -17,8 +17,8 @@ func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "serve SERVICE",
 		Short:             "Run one service against TENDON_NATS_URL",
-		Long:              "Run one service against TENDON_NATS_URL, until stopped. It waits for NATS and its streams.\nThe services are: " + strings.Join(host.Services(), ", ") + ".",
-		Args:              cobra.ExactArgs(1),
+		Long:              "Run one service against TENDON_NATS_URL, until stopped. It waits for NATS and\nits streams. The services are:\n  " + strings.Join(host.Services(), "\n  "),
+		Args:              asInUsage,
 		ValidArgsFunction: cobra.FixedCompletions(host.Services(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := a.load(); err != nil {

@@ -12,8 +12,9 @@ func (a *app) tasksCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tasks",
 		Short: "List background tasks, the newest first",
-		Long:  "List background tasks, the newest first. A task is a run: wait, trace and cancel take its id.",
-		Args:  cobra.NoArgs,
+		Long: `List background tasks, the newest first. A task is a run: wait, trace and
+cancel take its id.`,
+		Args: asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			tasks, err := a.latest(cmd, query, (*client.Client).Tasks)
 			if err != nil {

@@ -23,7 +23,7 @@ func (a *app) threadCommands() []*cobra.Command {
 		a.deleteThreadCommand(),
 	}
 	for _, cmd := range commands {
-		cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(1), completeFirst(a.threadNames)
+		cmd.Args, cmd.ValidArgsFunction = asInUsage, completeFirst(a.threadNames)
 	}
 	return commands
 }
@@ -48,7 +48,8 @@ func (a *app) deleteThreadCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "delete THREAD",
 		Short: "Delete a thread and those below it, for good",
-		Long:  "Delete a thread and those below it, for good. Its runs can then no longer be traced or undone.",
+		Long: `Delete a thread and those below it, for good. Its runs can then no longer be
+traced or undone.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			if err := a.open(ctx, host.Work); err != nil {

@@ -24,7 +24,7 @@ func (a *app) threadsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "threads",
 		Short: "List conversations, or show, export or delete one",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			runs, err := a.latest(cmd, query, (*client.Client).Threads)
 			if err != nil {

@@ -17,7 +17,7 @@ func (a *app) toolsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tools",
 		Short: "List the tools, as the configuration names them",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			if err := a.checkNames("", workspace); err != nil {

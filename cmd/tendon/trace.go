@@ -13,10 +13,11 @@ import (
 
 func (a *app) traceCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "trace RUN",
-		Short:             "Show what happened in a run",
-		Long:              "Show a run's model calls, tool calls and decisions, with times, rules and tokens.\nRUN is an id, the beginning of one, or last.",
-		Args:              cobra.ExactArgs(1),
+		Use:   "trace RUN",
+		Short: "Show what happened in a run",
+		Long: `Show a run's model calls, tool calls and decisions, with times, rules and
+tokens.` + aboutRun,
+		Args:              asInUsage,
 		ValidArgsFunction: completeFirst(a.runIDs),
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.trace(cmd.Context(), args[0]) },
 	}

@@ -13,8 +13,10 @@ func (a *app) trustCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "trust",
 		Short: "Accept this project's tendon.yaml and .env as they are now",
-		Long:  "Accept this project's tendon.yaml and .env as they are now.\nA file that came with a repository may loosen the rules or name a server, and is not used until then.",
-		Args:  cobra.NoArgs,
+		Long: `Accept this project's tendon.yaml and .env as they are now. A file that came
+with a repository may loosen the rules or name a server, and is not used until
+then.`,
+		Args: asInUsage,
 		RunE: func(*cobra.Command, []string) error {
 			trusted, err := config.Trust(config.Options{})
 			switch {

@@ -25,10 +25,10 @@ func (a *app) undoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "undo RUN",
 		Short: "Take back a run's file changes",
-		Long: "Put back the bytes, modes and links that a run changed, or change nothing if later work is in the way.\n" +
-			"On a terminal it shows the diff and asks. An undo is a run too, and can be undone.\n" +
-			"RUN is an id, the beginning of one, or last.",
-		Args:              cobra.ExactArgs(1),
+		Long: `Put back the bytes, modes and links that a run changed, or change nothing if
+later work is in the way. On a terminal it shows the diff and asks. An undo is
+a run too, and can be undone.` + aboutRun,
+		Args:              asInUsage,
 		ValidArgsFunction: completeFirst(a.runIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.named = cmd.Flags().Changed("resource")
@@ -36,8 +36,8 @@ func (a *app) undoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "only show what would change")
-	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "go ahead without showing the diff; the rules may still ask")
-	cmd.Flags().StringVar(&flags.resource, "resource", userName(), "the user who asks, and owns the run")
+	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "skip the diff and its question; rules may still ask")
+	cmd.Flags().StringVar(&flags.resource, "resource", userName(), "who asks and owns the run")
 	a.followFlags(cmd)
 	return cmd
 }

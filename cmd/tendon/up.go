@@ -12,8 +12,9 @@ func (a *app) upCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Run every service in one process, until stopped",
-		Long:  "Run NATS and every service in one process, until stopped.\nOther commands in the project attach to it. With TENDON_NATS_URL it uses that server.",
-		Args:  cobra.NoArgs,
+		Long: `Run NATS and every service in one process, until stopped. Other commands in the
+project attach to it. With TENDON_NATS_URL it uses that server.`,
+		Args: asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			if err := a.open(ctx, host.Stay); err != nil {

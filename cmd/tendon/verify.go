@@ -13,10 +13,10 @@ func (a *app) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify RUN",
 		Short: "Compare a run's answer, its log and the disk",
-		Long: "Report a file that is not as the run left it, a call that failed or is unknown, and an answer\n" +
-			"that names a file or claims work for which there is no evidence. The exit status is then 1.\n" +
-			"RUN is an id, the beginning of one, or last.",
-		Args:              cobra.ExactArgs(1),
+		Long: `Report a file that is not as the run left it, a call that failed or is unknown,
+and an answer that names a file or claims work for which there is no evidence.
+The exit status is then 1.` + aboutRun,
+		Args:              asInUsage,
 		ValidArgsFunction: completeFirst(a.runIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()

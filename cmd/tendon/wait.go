@@ -8,10 +8,11 @@ import (
 
 func (a *app) waitCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "wait RUN",
-		Short:             "Follow a run until it ends or waits for a person",
-		Long:              "Follow a run from its beginning until it ends or waits for a person.\nA run that was interrupted goes on. RUN is an id, the beginning of one, or last.",
-		Args:              cobra.ExactArgs(1),
+		Use:   "wait RUN",
+		Short: "Follow a run until it ends or waits for a person",
+		Long: `Follow a run from its beginning until it ends or waits for a person. A run that
+was interrupted goes on.` + aboutRun,
+		Args:              asInUsage,
 		ValidArgsFunction: completeFirst(a.runIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()

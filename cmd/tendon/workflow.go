@@ -10,8 +10,8 @@ import (
 )
 
 func (a *app) workflowFlags(cmd *cobra.Command, name, input *string) {
-	cmd.Flags().StringVar(name, "workflow", "", "a workflow of tendon.yaml, in place of an agent and a prompt")
-	cmd.Flags().StringVar(input, "input", "{}", "the workflow's input, as a `JSON` object; - reads standard input")
+	cmd.Flags().StringVar(name, "workflow", "", "a workflow of tendon.yaml, in place of a prompt")
+	cmd.Flags().StringVar(input, "input", "{}", "the workflow's input, as `JSON` or -")
 	completeFlag(cmd, "workflow", a.workflowNames)
 }
 
@@ -20,8 +20,10 @@ func promptOrWorkflow(cmd *cobra.Command, args []string) error {
 	switch given := cmd.Flags().Changed; {
 	case !given("workflow") && given("input"):
 		return exit.Usagef("--input needs --workflow")
+	case !given("workflow") && len(args) == 0:
+		return exit.Usagef("PROMPT is missing")
 	case !given("workflow"):
-		return cobra.MinimumNArgs(1)(cmd, args)
+		return nil
 	case len(args) > 0:
 		return exit.Usagef("a workflow takes no prompt; give it --input JSON")
 	case given("agent"):
