@@ -27,6 +27,7 @@ type app struct {
 	// followed has the last event that was shown of each run.
 	followed map[string]uint64
 
+	serves       bool // the command runs until it is stopped, for others
 	parsed       bool // the command line was understood
 	json, detach bool
 }
@@ -50,7 +51,7 @@ func (a *app) open(ctx context.Context, mode host.Mode) (err error) {
 }
 
 func (a *app) hostOptions(mode host.Mode) host.Options {
-	return host.Options{Mode: mode, Logger: a.logger(mode), Notice: func(text string) { a.screen.Err.Note(term.Dim, "%s", text) }}
+	return host.Options{Mode: mode, Logger: a.logger(), Notice: func(text string) { a.screen.Err.Note(term.Dim, "%s", text) }}
 }
 
 func (a *app) close(ctx context.Context) {

@@ -24,7 +24,7 @@ func (a *app) devicesCommand() *cobra.Command {
 			if err := a.load(); err != nil {
 				return err
 			}
-			all, err := host.Devices(cmd.Context(), a.project.Config, a.logger(host.Read), devicecontrol.Control.List)
+			all, err := host.Devices(cmd.Context(), a.project.Config, a.logger(), devicecontrol.Control.List)
 			if err != nil {
 				return err
 			}
@@ -66,7 +66,7 @@ func (a *app) devicesStopCommand() *cobra.Command {
 			if err := a.load(); err != nil {
 				return err
 			}
-			boards, err := host.Devices(cmd.Context(), a.project.Config, a.logger(host.Read), devicecontrol.Control.Stop)
+			boards, err := host.Devices(cmd.Context(), a.project.Config, a.logger(), devicecontrol.Control.Stop)
 			if err == nil {
 				err = list(a, boards, "No board has Tendon's firmware, and other devices have no safe state.", []string{"BOARD", "STATUS", "DETAIL"}, func(b devicecontrol.Stopped) []string {
 					return []string{b.Board, string(b.Status), b.Detail}

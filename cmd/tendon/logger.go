@@ -5,15 +5,16 @@ import (
 	"log/slog"
 	"os"
 	"strings"
-
-	"github.com/tendonhq/tendon/internal/host"
 )
 
 // logger follows TENDON_LOG_LEVEL and TENDON_LOG_FORMAT. A mistake in either
-// is logged, and stops nothing.
-func (a *app) logger(mode host.Mode) *slog.Logger {
+// is logged, and stops nothing. With neither, only a server keeps a log.
+func (a *app) logger() *slog.Logger {
+	if !a.serves && os.Getenv("TENDON_LOG_LEVEL") == "" && os.Getenv("TENDON_LOG_FORMAT") == "" {
+		return slog.New(a.screen.Warnings())
+	}
 	level := slog.LevelWarn
-	if mode == host.Stay {
+	if a.serves {
 		level = slog.LevelInfo
 	}
 	badLevel := level.UnmarshalText([]byte(cmp.Or(os.Getenv("TENDON_LOG_LEVEL"), level.String())))

@@ -28,7 +28,7 @@ output. Its calls pass the same rules and can be undone. Tools need no model.`,
 			if err := a.checkNames("", workspace); err != nil {
 				return err
 			}
-			lease := host.NewLease(a.project.Config, host.Options{Mode: host.Work, Logger: a.logger(host.Work)})
+			lease := host.NewLease(a.project.Config, a.hostOptions(host.Work))
 			defer lease.Close(ctx)
 			// What keeps Tendon from starting is said at once, not at the first call.
 			if err := lease.Use(ctx, func(*journal.Journal) error { return nil }); err != nil {
@@ -46,7 +46,7 @@ output. Its calls pass the same rules and can be undone. Tools need no model.`,
 func (a *app) mcpOffer(workspace string, use func(context.Context, func(*journal.Journal) error) error) gateway.Offer {
 	return gateway.Offer{
 		Config: a.project.Config, Use: use, User: userName(), Workspace: cmp.Or(workspace, a.project.WorkspaceOf("")),
-		Version: version.Number(), Logger: a.logger(host.Work),
+		Version: version.Number(), Logger: a.logger(),
 	}
 }
 

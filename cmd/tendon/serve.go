@@ -21,6 +21,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Args:              asInUsage,
 		ValidArgsFunction: cobra.FixedCompletions(host.Services(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			a.serves = true
 			if err := a.load(); err != nil {
 				return err
 			}
@@ -29,7 +30,7 @@ func (a *app) serveCommand() *cobra.Command {
 				return exit.Usagef("%v", err)
 			}
 			defer endpoints.Close()
-			return dial.Await(cmd.Context(), a.logger(host.Stay), endpoints.Waiting, func(ready func()) error {
+			return dial.Await(cmd.Context(), a.logger(), endpoints.Waiting, func(ready func()) error {
 				return a.serve(cmd.Context(), args[0], func(j *journal.Journal) {
 					ready()
 					endpoints.Started(j.Conn())
@@ -51,7 +52,7 @@ func (a *app) serve(ctx context.Context, name string, started func(*journal.Jour
 		}
 		defer stop()
 	}
-	return host.Serve(ctx, a.project.Config, name, a.logger(host.Stay), func(j *journal.Journal) {
+	return host.Serve(ctx, a.project.Config, name, a.logger(), func(j *journal.Journal) {
 		started(j)
 		if name == "workspace" {
 			a.showRoots()

@@ -50,5 +50,5 @@ func (a *app) catalogs(ctx context.Context) ([]events.Catalog, error) {
 	if err := a.load(); err != nil {
 		return nil, err
 	}
-	return host.Catalogs(ctx, a.project.Config, a.logger(host.Read))
+	return host.Catalogs(ctx, a.project.Config, a.logger())
 }

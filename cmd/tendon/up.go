@@ -17,6 +17,7 @@ project attach to it. With TENDON_NATS_URL it uses that server.`,
 		Args: asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
+			a.serves = true
 			if err := a.open(ctx, host.Stay); err != nil {
 				return err
 			}

@@ -30,6 +30,8 @@ type Screen struct {
 	midLine, status bool
 	// editor is the prompt that is open, above which other lines go.
 	editor io.Writer
+	// warned has the warnings that were shown, by their message.
+	warned map[string][]string
 }
 
 // A Stream is standard output or standard error.
@@ -45,7 +47,7 @@ type Stream struct {
 
 // NewScreen returns the screen of the given streams.
 func NewScreen(in io.Reader, out, progress io.Writer, getenv func(string) string) *Screen {
-	s := &Screen{}
+	s := &Screen{warned: map[string][]string{}}
 	stream := func(w io.Writer) *Stream {
 		fd, terminal := descriptor(w)
 		escapes := terminal && getenv("TERM") != "dumb" && enableEscapes(fd)
