@@ -7,9 +7,9 @@ import (
 	"os/user"
 	"time"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/cmd/tendon/internal/project"
 	"github.com/tendonhq/tendon/internal/config"
-	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 )

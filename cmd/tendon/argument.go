@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 

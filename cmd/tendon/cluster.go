@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/cluster"
 	"github.com/tendonhq/tendon/internal/dial"
-	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 )
 

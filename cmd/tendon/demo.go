@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/tendonhq/tendon/internal/demo"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/demo"
 )
 
 func (a *app) demoCommand() *cobra.Command {

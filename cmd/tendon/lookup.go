@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/cmd/tendon/internal/follow"
-	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"

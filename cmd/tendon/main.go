@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tendonhq/tendon/internal/heap"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/heap"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/internal/version"
 )

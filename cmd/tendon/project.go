@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/config"
-	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"

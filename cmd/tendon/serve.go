@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/dial"
-	"github.com/tendonhq/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/probes"
 	"github.com/tendonhq/tendon/pkg/journal"

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )

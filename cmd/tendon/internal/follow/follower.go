@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/internal/trace"
 	"github.com/tendonhq/tendon/pkg/client"

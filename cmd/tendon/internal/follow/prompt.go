@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"

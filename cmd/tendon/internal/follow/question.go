@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/trace"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/pkg/client"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tendonhq/tendon/internal/backup"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/backup"
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"

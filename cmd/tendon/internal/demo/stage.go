@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/sandbox"
 	"github.com/tendonhq/tendon/internal/scripted"
 )

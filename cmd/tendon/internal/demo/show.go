@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tendonhq/tendon/internal/exit"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/term"
 )
 
