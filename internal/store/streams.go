@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -24,6 +25,8 @@ var (
 		Description: "Every fact about every thread",
 		Subjects:    []string{events.LogRoot + ".>"},
 		Discard:     jetstream.DiscardNew, // when full, refuse new work; never drop evidence
+		// The least that NATS allows. No append has a message id, and a start reads all that is this recent.
+		Duplicates:  100 * time.Millisecond,
 		AllowDirect: true,
 		RePublish:   &jetstream.RePublish{Source: events.LogRoot + ".>", Destination: events.LiveRoot + ".>"},
 	}
