@@ -24,7 +24,8 @@ func (i instance) suspend(ctx context.Context, count int) ([]approval, error) {
 	group.SetLimit(4)
 	for n := 0; n < count && ctx.Err() == nil; n++ {
 		group.Go(func() error {
-			if err := os.WriteFile(i.path("workspace", doomed(n)), []byte("old\n"), 0o600); err != nil {
+			// No two are alike, so each must be kept for undo.
+			if err := os.WriteFile(i.path("workspace", doomed(n)), []byte(doomed(n)), 0o600); err != nil {
 				return err
 			}
 			script := scripted.Script{Turns: [][]scripted.Call{{{Tool: "delete", Args: map[string]string{"path": doomed(n)}}}}}

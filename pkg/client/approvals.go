@@ -84,7 +84,7 @@ func (c *Client) Decide(ctx context.Context, by string, d events.Decision) (Run,
 		kind := map[string]error{events.CodeNotFound: ErrNotFound, events.CodeDecided: ErrDecided, events.CodeInvalid: ErrInvalid}[reply.Code]
 		return Run{}, &clientError{cmp.Or(kind, ErrUnavailable), reply.Error}
 	}
-	return Run{ID: reply.Run, Thread: reply.Thread, Resource: reply.Resource, State: Running, shown: reply.Seq - 1}, nil
+	return Run{ID: reply.Run, Thread: reply.Thread, Resource: reply.Resource, State: Running, shown: reply.Seq - 1, childless: reply.Childless}, nil
 }
 
 func (c *Client) request(ctx context.Context, subject string, body []byte) (*nats.Msg, error) {

@@ -41,7 +41,11 @@ func (c *Client) follow(ctx context.Context, run Run, after uint64, each func(jo
 	}
 	defer f.tail.Close()
 	// What the caller has seen is read too: the run may have ended there, or have had children.
-	if err := f.tail.Follow(ctx, run.Thread, run.after); err != nil {
+	from := run.after
+	if run.childless {
+		from = run.shown
+	}
+	if err := f.tail.Follow(ctx, run.Thread, from); err != nil {
 		return Outcome{}, err
 	}
 	// Until the run is in the log, a waiting thread has yet to hear of it.

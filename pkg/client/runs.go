@@ -33,9 +33,10 @@ type Run struct {
 	ParentThread string `json:"parent_thread,omitempty"`
 	Background   bool   `json:"background,omitempty"`
 
-	after  uint64 // no event of the run is this early in the log
-	shown  uint64 // followers are given only what comes later
-	unseen bool   // it may not be in the log yet
+	after     uint64 // no event of the run is this early in the log
+	shown     uint64 // followers are given only what comes later
+	unseen    bool   // it may not be in the log yet
+	childless bool   // as of shown, it went on, with no child at work
 }
 
 // A State is how a run stands.

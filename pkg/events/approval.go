@@ -68,6 +68,8 @@ type DecisionReply struct {
 	Run      string `json:"run,omitempty"`
 	Resource string `json:"resource,omitempty"`
 	Seq      uint64 `json:"seq,omitempty"` // the decision's place in the log
+	// Childless says that the run had no child at work then, so a follower needs nothing before Seq.
+	Childless bool `json:"childless,omitempty"`
 }
 
 // The codes of a [DecisionReply].

@@ -9,6 +9,7 @@ import (
 	"github.com/tendonhq/tendon/internal/scripted"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/journal"
 )
 
 func later(name, prompt string) scripted.Call {
@@ -45,6 +46,27 @@ func TestATasksResultIsInTheNextTurnOnce(t *testing.T) {
 	p.Completes(p.Say("t", "thanks"))
 	if got := heard(p); strings.Count(got, "worth the wait") != 1 || !strings.Contains(got, "worth the wait\nuser: well?") {
 		t.Errorf("the model heard:\n%s", got)
+	}
+}
+
+func TestWhoeverDecidesAlsoFollowsATaskThatBeganEarlier(t *testing.T) {
+	t.Parallel()
+	hold := make(chan struct{})
+	p := agenttest.Start(t, agenttest.Options{Config: withBackground(""), Files: notes, Model: moody(hold)})
+	run := p.Say("t", together(later("helper", "hold"), call("delete", "notes.old"), call("delete", "docs/plan.md")))
+	decided := approve(p, p.Asks(run))
+	second := p.Asks(decided)
+	close(hold)
+	p.Awaits("t", &events.TaskCompleted{})
+	approve(p, second)
+	answers := map[string]string{}
+	_, err := p.Client.Watch(t.Context(), decided, 0, func(e journal.Entry) {
+		if d, ok := e.Data.(*events.RunCompleted); ok {
+			answers[e.Run] = d.Output.String()
+		}
+	})
+	if err != nil || answers[taskOf(t, p, run).ID] != "worth the wait" {
+		t.Errorf("saw the answers %q, and %v", answers, err)
 	}
 }
 

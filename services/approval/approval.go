@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"github.com/nats-io/nkeys"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"
@@ -26,9 +27,10 @@ const (
 )
 
 type service struct {
-	journal *journal.Journal
-	folder  *journal.Folder[*docket]
-	key     nkeys.KeyPair
+	journal  *journal.Journal
+	folder   *journal.Folder[*docket]
+	key      nkeys.KeyPair
+	settling singleflight.Group
 }
 
 // Run serves until ctx ends, signing decisions with key. It calls ready once

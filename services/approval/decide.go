@@ -129,7 +129,7 @@ func (s *service) decide(ctx context.Context, by string, d events.Decision) (rep
 		if overdue(call, time.Now()) {
 			by, d = expirer, events.Decision{ID: d.ID, Verdict: events.Expire}
 		}
-		if reply.Seq, err = s.append(ctx, thread, by, d); err != nil {
+		if reply, err = s.append(ctx, thread, by, d); err != nil {
 			return reply, err
 		}
 	}
@@ -149,8 +149,8 @@ func (s *service) decide(ctx context.Context, by string, d events.Decision) (rep
 	return reply, nil
 }
 
-// append signs and writes a decision. It returns zero if the approval is no longer pending.
-func (s *service) append(ctx context.Context, thread *journal.Thread[*docket], by string, d events.Decision) (seq uint64, err error) {
+// append signs and writes a decision. The reply has no Seq if the approval is no longer pending.
+func (s *service) append(ctx context.Context, thread *journal.Thread[*docket], by string, d events.Decision) (reply events.DecisionReply, err error) {
 	var unsigned error
 	written, err := thread.Append(ctx, func(docket *docket) events.Event {
 		c := docket.pending(d.ID)
@@ -161,10 +161,9 @@ func (s *service) append(ctx context.Context, thread *journal.Thread[*docket], b
 		if unsigned = decided.Sign(s.key, c.Request.Thread, c.Request.Executor); unsigned != nil {
 			return events.Event{}
 		}
+		reply.Childless = c.RootThread == "" && len(docket.children) == 0
 		return c.Request.Reply(decided)
 	})
-	if unsigned != nil {
-		return 0, unsigned
-	}
-	return written.Seq, err
+	reply.Seq = written.Seq
+	return reply, cmp.Or(unsigned, err)
 }

@@ -4,24 +4,31 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/calls"
+	"github.com/tendonhq/tendon/internal/tree"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
 // A docket is the approvals of one thread, past and pending.
 type docket struct {
-	open    calls.Open
-	byCall  map[string][]string // the ids of each call's approvals
-	decided map[string]*events.ApprovalDecided
+	open     calls.Open
+	byCall   map[string][]string // the ids of each call's approvals
+	decided  map[string]*events.ApprovalDecided
+	children map[string]bool // those that have not ended
 }
 
 func newDocket() *docket {
-	return &docket{byCall: map[string][]string{}, decided: map[string]*events.ApprovalDecided{}}
+	return &docket{byCall: map[string][]string{}, decided: map[string]*events.ApprovalDecided{}, children: map[string]bool{}}
 }
 
 // CallsOnly spares the docket the reading of the conversation.
 func (*docket) CallsOnly() {}
 
 func (d *docket) Apply(e events.Event) {
+	if _, ok := e.Data.(*events.ToolDelegated); ok {
+		d.children[events.Child(e.Thread, e.Call())] = true
+	} else if len(d.children) > 0 {
+		delete(d.children, tree.Ended(e))
+	}
 	c := d.open.Apply(e)
 	if c == nil {
 		return

@@ -146,11 +146,17 @@ func (s *service) settle(ctx context.Context, thread, id string) error {
 	if json.Unmarshal(value, &a) != nil || a.Thread != thread {
 		return err
 	}
+	// A decision and the mirror get here at the same moment, and share the writes.
+	_, err, _ = s.settling.Do(id, func() (any, error) { return nil, s.move(ctx, id, a) })
+	return err
+}
+
+func (s *service) move(ctx context.Context, id string, a events.Approval) error {
 	record := calls.Settled{
-		ID: id, Thread: thread, Run: cmp.Or(a.RootRun, a.Run), Resource: a.Resource, Executor: a.Executor, Tool: a.Tool,
+		ID: id, Thread: a.Thread, Run: cmp.Or(a.RootRun, a.Run), Resource: a.Resource, Executor: a.Executor, Tool: a.Tool,
 		Summary: shorten(cmp.Or(a.Question, a.Summary), maxSettledText),
 	}
-	folded := s.folder.Thread(thread)
+	folded := s.folder.Thread(a.Thread)
 	if err := folded.Refresh(ctx); err != nil {
 		return err
 	}
@@ -159,7 +165,7 @@ func (s *service) settle(ctx context.Context, thread, id string) error {
 	if err != nil {
 		return err
 	}
-	value, _ = json.Marshal(record) // plain data always encodes
+	value, _ := json.Marshal(record) // plain data always encodes
 	if _, err := settled.Create(ctx, events.Token(id), value); err != nil && !errors.Is(err, jetstream.ErrKeyExists) {
 		return err
 	}
