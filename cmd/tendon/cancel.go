@@ -12,8 +12,9 @@ import (
 func (a *app) cancelCommand() *cobra.Command {
 	var reason string
 	cmd := &cobra.Command{
-		Use:   "cancel RUN",
-		Short: "Stop a run or a background task",
+		Use:        "cancel RUN",
+		SuggestFor: []string{"stop", "kill"},
+		Short:      "Stop a run or a background task",
 		Long: `Stop a run or a task, with all below it, and wait until it has. Of a run that
 has ended, it stops the background tasks. An effect in progress is seen to its
 end.` + aboutRun,

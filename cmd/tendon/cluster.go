@@ -61,7 +61,7 @@ func (a *app) provisionCommand() *cobra.Command {
 				return err
 			}
 			if !a.project.Remote() {
-				return exit.Usagef("tendon cluster provision needs %s", dial.URLVariable)
+				return exit.Usagef("set %s to the server to prepare; the embedded one needs nothing", dial.URLVariable)
 			}
 			err := a.open(cmd.Context(), host.Read)
 			if err == nil {

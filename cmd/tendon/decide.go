@@ -38,7 +38,8 @@ func (a *app) decide(ctx context.Context, id, by string, v verdict) error {
 		return err
 	}
 	// One that is not pending still goes to the service, which knows who decided it.
-	approval, err := a.findApproval(ctx, id)
+	approval, notPending := a.findApproval(ctx, id)
+	err := notPending
 	if err == nil {
 		id, err = approval.ID, a.beforeDeciding(ctx, approval)
 	}
@@ -48,6 +49,9 @@ func (a *app) decide(ctx context.Context, id, by string, v verdict) error {
 	decision := v(approval)
 	decision.ID = id
 	run, err := a.session.Client.Decide(ctx, by, decision)
+	if errors.Is(err, client.ErrNotFound) {
+		return cmp.Or(notPending, err) // the beginning of an id may be that of one which was decided
+	}
 	if err != nil {
 		return err
 	}

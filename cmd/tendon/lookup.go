@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -68,7 +69,7 @@ func (a *app) findApproval(ctx context.Context, name string) (events.Approval, e
 	case err != nil:
 		return approval, err
 	case !found:
-		return approval, missing
+		return approval, fmt.Errorf("%w; `tendon approvals` lists those that are", missing)
 	}
 	return c.Approval(ctx, approval.ID)
 }

@@ -42,6 +42,8 @@ func (a *app) root() *cobra.Command {
 			a.parsed = true
 		},
 	}
+	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v too
+	root.SetFlagErrorFunc(plainFlagError)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
@@ -52,10 +54,11 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Begin", a.demoCommand(), a.initCommand(), a.trustCommand(), a.doctorCommand())
+	group("Begin", a.demoCommand(), a.initCommand(), a.trustCommand(), a.doctorCommand(), a.completionCommand())
 	group("Work", a.runCommand(), a.chatCommand(), a.callCommand(), a.waitCommand(), a.cancelCommand(), a.undoCommand())
 	group("Decide", a.approvalsCommand(), a.approveCommand(), a.declineCommand(), a.answerCommand())
 	group("Look", a.traceCommand(), a.verifyCommand(), a.runsCommand(), a.tasksCommand(), a.threadsCommand(), a.memoryCommand(), a.toolsCommand(), a.devicesCommand())
 	group("Host", a.upCommand(), a.serveCommand(), a.clusterCommand(), a.mcpCommand(), a.backupCommand(), a.restoreCommand())
+	addHelp(root, "Begin")
 	return root
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,10 +23,13 @@ func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 			return int(status)
 		}
 	}
-	a.screen.Err.Say("%s %s", a.screen.Err.Paint(term.Red, "tendon:"), term.Text(err.Error()))
-	if !a.parsed {
-		a.screen.Err.Note(term.Plain, "Usage: %s\nSee `%s --help`.", cmd.UseLine(), cmd.CommandPath())
-		return int(exit.Usage)
+	a.screen.Err.Say("%s %s", a.screen.Err.Paint(term.Red, "tendon:"), term.Text(strings.TrimSpace(err.Error())))
+	if a.parsed {
+		return int(exit.Of(err))
 	}
-	return int(exit.Of(err))
+	if cmd.HasParent() {
+		a.screen.Err.Note(term.Plain, "Usage: %s", cmd.UseLine())
+	}
+	a.screen.Err.Note(term.Plain, "See `%s --help`.", cmd.CommandPath())
+	return int(exit.Usage)
 }

@@ -10,9 +10,10 @@ import (
 func (a *app) runsCommand() *cobra.Command {
 	var query client.Query
 	cmd := &cobra.Command{
-		Use:   "runs",
-		Short: "List runs, the newest first",
-		Args:  asInUsage,
+		Use:        "runs",
+		SuggestFor: []string{"list", "ls", "status"},
+		Short:      "List runs, the newest first",
+		Args:       asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			runs, err := a.latest(cmd, query, (*client.Client).Runs)
 			if err != nil {

@@ -13,8 +13,9 @@ import (
 
 func (a *app) traceCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "trace RUN",
-		Short: "Show what happened in a run",
+		Use:        "trace RUN",
+		SuggestFor: []string{"log", "logs", "show"},
+		Short:      "Show what happened in a run",
 		Long: `Show a run's model calls, tool calls and decisions, with times, rules and
 tokens.` + aboutRun,
 		Args:              asInUsage,

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // aboutRun ends the help of a command that takes a RUN.
@@ -26,4 +29,30 @@ func asInUsage(cmd *cobra.Command, args []string) error {
 		known = append(known, sub.Name())
 	}
 	return fmt.Errorf("%s has no command %q; it has: %s", cmd.Name(), args[0], strings.Join(known, ", "))
+}
+
+// plainFlagError leaves Go's function names out of the complaint about a number.
+func plainFlagError(_ *cobra.Command, err error) error {
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	switch {
+	case !ok || invalid.GetFlag().Value.Type() == "bool":
+		return err
+	case errors.Is(err, strconv.ErrRange):
+		return fmt.Errorf("%s is out of range for --%s", invalid.GetValue(), invalid.GetFlag().Name)
+	case errors.Is(err, strconv.ErrSyntax):
+		return fmt.Errorf("--%s takes a whole number, not %q", invalid.GetFlag().Name, invalid.GetValue())
+	}
+	return err
+}
+
+// addHelp adds cobra's help command, and has it refuse a command that does not exist.
+func addHelp(root *cobra.Command, group string) {
+	root.SetHelpCommandGroupID(group)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Use, help.Short, help.Long = "help [COMMAND]", "Say more about a command", ""
+	help.Args = func(_ *cobra.Command, args []string) error {
+		_, _, err := root.Find(args)
+		return err
+	}
 }

@@ -8,8 +8,9 @@ import (
 
 func (a *app) waitCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "wait RUN",
-		Short: "Follow a run until it ends or waits for a person",
+		Use:        "wait RUN",
+		SuggestFor: []string{"resume", "follow"},
+		Short:      "Follow a run until it ends or waits for a person",
 		Long: `Follow a run from its beginning until it ends or waits for a person. A run that
 was interrupted goes on.` + aboutRun,
 		Args:              asInUsage,

@@ -56,7 +56,7 @@ func Serve(ctx context.Context, cfg *config.Config, name string, log *slog.Logge
 		return &config.Error{Message: fmt.Sprintf("there is no service %q; there are: %s", name, strings.Join(Services(), ", "))}
 	}
 	if cfg.Getenv(dial.URLVariable) == "" {
-		return &config.Error{Message: "tendon serve needs " + dial.URLVariable + "; to run everything with NATS embedded, use tendon up"}
+		return &config.Error{Message: "one service alone needs " + dial.URLVariable + "; to run everything with NATS embedded, use tendon up"}
 	}
 	s := &Session{config: cfg, opts: Options{Logger: log}}
 	defer s.Close(ctx)
