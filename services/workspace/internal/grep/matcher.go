@@ -17,7 +17,8 @@ var errLineBreak = errors.New("the pattern has a line break, but lines are match
 // A matcher finds the lines that match a pattern. It is safe for concurrent use.
 type matcher struct {
 	re     *regexp.Regexp
-	probes []probe // none if any line may match
+	probes []probe // for the literals of which every match holds one
+	sieve  sieve   // if there are none
 }
 
 func compile(pattern string, ignoreCase bool) (*matcher, error) {
@@ -44,6 +45,9 @@ func compile(pattern string, ignoreCase bool) (*matcher, error) {
 			m.probes = append(m.probes, probe{l, at, c})
 		}
 	}
+	if m.probes == nil {
+		m.sieve = newSieve(tree)
+	}
 	m.re, err = regexp.Compile(prefix + pattern)
 	return m, err
 }
@@ -67,13 +71,11 @@ func (m *matcher) lines(text []byte) iter.Seq2[int, int] {
 			next = append(next, -1)
 		}
 		for start := 0; start < len(text); {
-			at := start
-			if len(next) > 0 {
-				if at = m.candidate(text, start, next); at == len(text) {
-					return
-				}
-				start += bytes.LastIndexByte(text[start:at], '\n') + 1
+			at := m.candidate(text, start, next)
+			if at == len(text) {
+				return
 			}
+			start += bytes.LastIndexByte(text[start:at], '\n') + 1
 			end := len(text)
 			if i := bytes.IndexByte(text[at:], '\n'); i >= 0 {
 				end = at + i
@@ -86,8 +88,11 @@ func (m *matcher) lines(text []byte) iter.Seq2[int, int] {
 	}
 }
 
-// candidate is where the first literal starts in text[from:], or len(text).
+// candidate is a place in the first line of text[from:] that may match, or len(text).
 func (m *matcher) candidate(text []byte, from int, next []int) int {
+	if len(next) == 0 {
+		return m.sieve.find(text, from)
+	}
 	for i := range next {
 		if next[i] < from {
 			next[i] = m.probes[i].find(text, from)

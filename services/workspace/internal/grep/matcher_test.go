@@ -31,9 +31,43 @@ func TestRequiredLiterals(t *testing.T) {
 	}
 }
 
+func TestSievePassesOverLines(t *testing.T) {
+	const text = "short words\n\nand more of them\n"
+	for pattern, line := range map[string]string{
+		`\w{40}\s\w+`: strings.Repeat("x", 41) + " y",
+		`\s+$`:        "trailing\t",
+		`^\w+$`:       "alone",
+		`\b\w\b`:      "I am",
+		`\pL{9}`:      "é", // only the regexp can tell
+	} {
+		tree, err := syntax.Parse(pattern, syntax.Perl)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := newSieve(tree)
+		if at := s.find([]byte(text), 0); at != len(text) {
+			t.Errorf("%s stops at %q", pattern, text[at:])
+		}
+		if at := s.find([]byte(text+line), 0); at < len(text) || at >= len(text+line) {
+			t.Errorf("%s stops at %d, and not in %q", pattern, at, line)
+		}
+	}
+}
+
+func TestSieveOfTooManyStates(t *testing.T) {
+	m, err := compile(`[a-m]\w{30}\W`, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	line := strings.Repeat("az", 16)
+	if got := maps.Collect(m.lines([]byte(line + "\n" + line + "a."))); !maps.Equal(got, map[int]int{33: 67}) {
+		t.Errorf("it finds %v", got)
+	}
+}
+
 func drawPattern(t *rapid.T, depth int) string {
 	if depth == 0 {
-		return rapid.SampledFrom([]string{"a", "b", "ab", "K", "s", "sk", "é", "ſ", "σ", "ß", "\ufffd", " ", "@", "", ".", `\w`, `\b`, "^", "$", "[ab]", "[^a]", `[\na]`, "[Kk]", "[é-ë]"}).Draw(t, "atom")
+		return rapid.SampledFrom([]string{"a", "b", "ab", "K", "s", "sk", "é", "ſ", "σ", "ß", "\ufffd", " ", "@", "", ".", `\w`, `\b`, `\B`, `\s`, `\pL`, "^", "$", "[ab]", "[^a]", `[\na]`, "[Kk]", "[é-ë]"}).Draw(t, "atom")
 	}
 	shape := rapid.SampledFrom([]string{"%", "%%", "%%%", "(%|%)", "(?:%)?%", "(%)*%", "(%)+", "(%){2}", "%(%){0,2}", "(?i:%)%", "(?-i:%)"}).Draw(t, "shape")
 	parts := strings.Split(shape, "%")
@@ -43,7 +77,7 @@ func drawPattern(t *rapid.T, depth int) string {
 	return strings.Join(parts, "")
 }
 
-func TestLiteralsNeverChangeTheMatches(t *testing.T) {
+func TestShortCutsNeverChangeTheMatches(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"a", "A", "b", "B", "ab", "k", "K", "\u212a", "s", "S", "ſ", "é", "É", "σ", "ς", "Σ", "ß", "ẞ", "\xff", "\ufffd", " ", "@", "`", "\n", "\n"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := []byte(strings.Join(rapid.SliceOfN(piece, 100, 300).Draw(t, "text"), ""))
