@@ -5,9 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/policy"
+	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/gate"
+	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 )
 
@@ -120,4 +123,20 @@ func (g frontGate[D]) Judge(request gate.Request) (verdict gate.Verdict) {
 		return gate.Verdict{Action: gate.Deny, Rule: "the rules cannot be applied: " + err.Error()}
 	}
 	return verdict
+}
+
+// Serve returns the loop of a workspace's executor, which has one desk, or at most so many if each user has a folder.
+func Serve[D Desk](j *journal.Journal, cfg *config.Config, workspace string, most int, open func(*config.Config, string) D) presence.Loop {
+	return func(ctx context.Context, ready func()) error {
+		common := open(cfg, workspace)
+		defer common.Close()
+		service := common.Service()
+		if cfg.Workspaces[workspace].Users != "" {
+			pool := NewPool(cfg, workspace, most, func(own *config.Config) (D, error) { return open(own, workspace), nil })
+			defer pool.Close()
+			service = pool.Front(service, cfg.Gate(workspace))
+		}
+		service.Ready = ready
+		return service.Run(ctx, j)
+	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/devicecontrol"
+	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 	"github.com/tendonhq/tendon/services/device-gateway/internal/house"
@@ -27,9 +28,7 @@ import (
 // each attempt it asks broker for the MQTT broker to dial.
 func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, broker func() (config.Devices, error), ready func()) error {
 	if !cfg.Devices.On() {
-		ready()
-		<-ctx.Done()
-		return nil
+		return presence.Idle(ctx, ready)
 	}
 	h, disconnect := house.Open(ctx, cfg.Devices, broker, j.Logger())
 	defer disconnect()

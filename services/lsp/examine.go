@@ -35,7 +35,7 @@ func Examine(ctx context.Context, cfg *config.Config, workspace string) (servers
 }
 
 func examine(ctx context.Context, cfg *config.Config, workspace, folder string, tried map[string]bool) (servers []Server, err error) {
-	f, err := open(cfg, workspace, cfg.Workspaces[workspace].Root)
+	f, err := open(cfg, workspace)
 	if err != nil {
 		return nil, err
 	}

@@ -2,13 +2,11 @@ package house
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/device-gateway/internal/device"
-	"github.com/tendonhq/tendon/services/device-gateway/internal/link"
 )
 
 // An Outcome is what came of a command: [events.OK] only on the device's own
@@ -33,15 +31,6 @@ func (h *House) unconfirmed(d *device.Device, why string) Outcome {
 		why += "; its last report was " + device.Values(v.State).With(v.Units)
 	}
 	return Outcome{events.Unknown, why}
-}
-
-func (h *House) connection() (*link.Link, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.link == nil && h.trouble == nil {
-		return nil, errors.New("the MQTT broker is being connected to")
-	}
-	return h.link, h.trouble
 }
 
 // gone reports whether a device is known not to be there. It needs the lock.

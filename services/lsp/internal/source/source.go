@@ -17,8 +17,8 @@ import (
 	"github.com/tendonhq/tendon/services/lsp/internal/protocol"
 )
 
-// MaxBytes is the size of the largest file that a server is shown.
-const MaxBytes = 16 << 20
+// maxBytes is the size of the largest file that a server is shown.
+const maxBytes = 16 << 20
 
 // A File is one version of a file.
 type File struct {
@@ -40,8 +40,8 @@ func Read(p confine.Path) (*File, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", p, confine.Cause(err))
 	}
 	defer f.Close()
-	if info.Size() > MaxBytes {
-		return nil, fmt.Errorf("%s is larger than the %d MiB that a language server is shown: use grep", p, MaxBytes>>20)
+	if info.Size() > maxBytes {
+		return nil, fmt.Errorf("%s is larger than the %d MiB that a language server is shown: use grep", p, maxBytes>>20)
 	}
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(f, data); err != nil {

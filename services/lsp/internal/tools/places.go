@@ -13,9 +13,6 @@ import (
 	"github.com/tendonhq/tendon/services/lsp/internal/source"
 )
 
-// maxListed is how many places, symbols or problems one answer lists.
-const maxListed = 500
-
 // A place is a location as a caller sees it.
 type place struct {
 	Path    string `json:"path"`
@@ -106,22 +103,4 @@ func (r *reader) locate(ctx context.Context, s *fleet.Session, method string, pa
 		err = s.Call(ctx, method, params, &found)
 	}
 	return found, err
-}
-
-// list returns lines under the limit, then notes, or else what it says of none.
-func list(lines []string, none string, notes ...string) string {
-	if more := len(lines) - maxListed; more > 0 {
-		lines = append(lines[:maxListed:maxListed], fmt.Sprintf("… and %d more.", more))
-	}
-	if len(lines)+len(notes) == 0 {
-		return none
-	}
-	return strings.Join(slices.Concat(lines, notes), "\n")
-}
-
-func withheldNote(n int) []string {
-	if n == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("%d more in files that the rules keep from you.", n)}
 }

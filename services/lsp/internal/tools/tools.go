@@ -19,8 +19,8 @@ import (
 type Workspace struct {
 	Name   string
 	Policy *policy.Policy
-	// Fleet returns the servers of the root that a resource's calls may reach.
-	Fleet func(resource string) (*fleet.Fleet, error)
+	// Fleet returns its servers.
+	Fleet func() (*fleet.Fleet, error)
 	// Kept returns an earlier version of a file under a root.
 	Kept func(root, hash string) ([]byte, error)
 }
@@ -55,7 +55,7 @@ func define[A any](w *Workspace, name string, kind events.Kind, plan func(contex
 	}
 	return toolkit.New(name, strings.TrimSpace(string(description)), kind, func(ctx context.Context, tc *toolkit.Call, args A) (*toolkit.Plan, error) {
 		began := time.Now()
-		f, err := w.Fleet(tc.Resource)
+		f, err := w.Fleet()
 		if err != nil {
 			return nil, err
 		}

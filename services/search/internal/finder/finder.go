@@ -6,7 +6,6 @@
 package finder
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -30,18 +29,7 @@ const maxFinders = 32
 
 // Serve returns the executor of a workspace.
 func Serve(j *journal.Journal, cfg *config.Config, workspace string) presence.Loop {
-	return func(ctx context.Context, ready func()) error {
-		common := newFinder(cfg, workspace)
-		defer common.Close()
-		service := common.Service()
-		if cfg.Workspaces[workspace].Users != "" {
-			pool := users.NewPool(cfg, workspace, maxFinders, func(own *config.Config) (*finder, error) { return newFinder(own, workspace), nil })
-			defer pool.Close()
-			service = pool.Front(service, common.rules)
-		}
-		service.Ready = ready
-		return service.Run(ctx, j)
-	}
+	return users.Serve(j, cfg, workspace, maxFinders, newFinder)
 }
 
 // A finder searches one root.
