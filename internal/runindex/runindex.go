@@ -44,13 +44,15 @@ type Record struct {
 
 // Of returns the record of a run.requested event.
 func Of(e events.Event, d *events.RunRequested) Record {
-	input := clip.Marked(d.Input.String(), maxInput, "…")
-	r := Record{ID: e.Run, Thread: e.Thread, Resource: d.Resource, Agent: d.Agent, Workflow: d.Workflow, Tool: d.Tool, Input: input, Requested: e.Time}
+	r := Record{ID: e.Run, Thread: e.Thread, Resource: d.Resource, Agent: d.Agent, Workflow: d.Workflow, Tool: d.Tool, Input: Beginning(d.Input), Requested: e.Time}
 	if p := d.Parent; p != nil {
 		r.Parent, r.ParentThread, r.Background = p.Run, p.Thread, p.Background
 	}
 	return r
 }
+
+// Beginning returns as much of an input as a record keeps.
+func Beginning(input events.Value) string { return clip.Marked(input.String(), maxInput, "…") }
 
 // key is a record's key, or with empty parts a filter for some. The parts after
 // the thread let the server pick out one user's runs, or one workflow's.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/tendonhq/tendon/internal/runindex"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -69,7 +70,8 @@ type Request struct {
 func (c *Client) Start(ctx context.Context, r Request) (Run, error) {
 	run := Run{
 		ID: cmp.Or(r.ID, events.NewID()), Thread: cmp.Or(r.Thread, events.NewID()), Resource: r.Resource,
-		Agent: r.Agent, Workflow: r.Workflow, Tool: r.Tool, Requested: time.Now().UTC(), State: Queued, unseen: true,
+		Agent: r.Agent, Workflow: r.Workflow, Tool: r.Tool, Input: runindex.Beginning(r.Input),
+		Requested: time.Now().UTC(), State: Queued, unseen: true,
 	}
 	if err := run.checkNames(); err != nil {
 		return Run{}, err

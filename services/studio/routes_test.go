@@ -100,7 +100,7 @@ func TestAKeyMakesOneRunForEachUser(t *testing.T) {
 	again, others := s.begin("ana", hello, key, "1"), s.begin("bo", hello, key, "1")
 	s.do("ana", "POST /api/runs", `{"input": "other"}`, 422, key, "1")
 	s.reaches(others, "completed")
-	if queued.ID != first.ID || again.ID != first.ID || again.State != client.Completed || others.ID == first.ID || len(s.Requests()) != 2 {
+	if first.Input != "hello" || again.Input != "hello" || queued.ID != first.ID || again.ID != first.ID || again.State != client.Completed || others.ID == first.ID || len(s.Requests()) != 2 {
 		t.Errorf("got %+v, %+v, %+v and %+v, and %d model calls", first, queued, again, others, len(s.Requests()))
 	}
 	s.do("ana", "DELETE /api/threads/"+first.Thread, "", 204)
