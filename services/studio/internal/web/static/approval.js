@@ -14,7 +14,7 @@ export function approvalCard(a) {
   const own = session.may('run') && a.resource === session.me.name;
   const controls = h('div.controls'), failure = h('div');
   const about = h('div.stack', a.note && h('p.notice', a.note), !a.question && [
-    facts(['Target', a.targets?.map(target => h('code.target', target))], ['Reach', a.reach], ['Asks because', prose(a.rule)]),
+    facts(['Target', a.targets?.map(target => h('code.target', target))], ['Reach', a.reach], ['Rule', prose(a.rule)]),
     a.diff && diff(a.diff), fold(['Arguments of ', h('code', a.tool)], () => fields(a.args)),
   ]);
   const card = h('article.card.approval', {'aria-label': a.summary, tabindex: -1},

@@ -57,7 +57,7 @@ export default async function chat(el, signal, thread) {
   await Promise.all([
     keepFresh('runs', signal, async () => fill(threads, (await get('/threads?limit=40')).filter(run => !run.tool).map(run =>
       h('li', h('a', {href: link('chat', run.thread), 'aria-current': run.thread === thread && 'page'},
-        h('span.title', runTitle(run)), h('small', ago(run.requested), run.state !== 'completed' && badge(run.state))))))),
+        h('span.title', runTitle(run)), h('small', ago(run.requested), run.state !== 'completed' && badge(run.state)))))).classList.add('read')),
     follow(url`/threads/${thread}/events`, signal, event => {
       transcript.take(event);
       if (event.type === 'tendon.run.started' && event.threadid === thread && event.data.agent) agent.value = event.data.agent;
