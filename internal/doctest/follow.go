@@ -11,6 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/tendonhq/tendon/internal/need"
 )
 
 // Follow takes every step of every page, in order, in a project of the page's own.
@@ -25,6 +27,7 @@ import (
 //	omit REGEXP REASON        leave out the steps to come that match
 //	fill TEXT VALUE           type VALUE from now on where the page has a placeholder
 //	sample REGEXP FILE        save the block that matches, as a reader would
+//	need PROGRAM              end the script, as [need.Program] does, unless the program is there
 //
 // After follow, stdout and stderr are the last command's. All that was printed,
 // in the background too, is in page.out and page.err. The steps that a script
@@ -65,7 +68,9 @@ func Follow(t *testing.T, root string, pages []*Page, params testscript.Params) 
 
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
-		env.Values[readerKey{}] = readers[filepath.Base(env.WorkDir)]
+		r := readers[filepath.Base(env.WorkDir)]
+		r.test, _ = env.T().(testing.TB)
+		env.Values[readerKey{}] = r
 		env.Cd = filepath.Join(env.WorkDir, "project")
 		env.Setenv("REPO", root)
 		return setup(env)
@@ -74,11 +79,13 @@ func Follow(t *testing.T, root string, pages []*Page, params testscript.Params) 
 	params.Cmds["omit"] = verb((*reader).omit, 2)
 	params.Cmds["fill"] = verb((*reader).fill, 2)
 	params.Cmds["sample"] = verb((*reader).sample, 2)
+	params.Cmds["need"] = verb(func(r *reader, _ *testscript.TestScript, args []string) { need.Program(r.test, args[0]) }, 1)
 	testscript.Run(t, params)
 }
 
 // A reader is on the way through one page.
 type reader struct {
+	test   testing.TB
 	page   *Page
 	script string // the file, which may not exist
 	steps  []Step // those to come

@@ -20,7 +20,7 @@ import (
 )
 
 // programs are those that a page may run. Any other could install something, or reach a real cluster.
-var programs = []string{"tendon", "cat", "cp", "find", "grep", "ls", "mkdir", "rm"}
+var programs = []string{"tendon", "cat", "cp", "curl", "find", "grep", "jq", "ls", "mkdir", "rm"}
 
 // patience is how long a command may take on a machine that is very busy.
 const patience = time.Minute

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,6 +58,36 @@ func TestThePublishedSchemaIsCurrent(t *testing.T) {
 		t.Errorf("%s is out of date (%v); run: go test ./pkg/events -update", published, err)
 	}
 }
+
+func TestTheManualNamesEveryField(t *testing.T) {
+	var schema struct {
+		Defs map[string]struct{ Properties map[string]any } `json:"$defs"`
+	}
+	if err := json.Unmarshal(document(t), &schema); err != nil || len(schema.Defs) == 0 {
+		t.Fatalf("no types: %v", err)
+	}
+	for page, types := range map[string][]string{"events.md": events.Types(), "devices.md": events.DeviceTypes()} {
+		text, err := os.ReadFile("../../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, typ := range types {
+			// A type with a row of its own has its fields there, or among the parts that several share.
+			where := string(text)
+			if _, rest, ok := strings.Cut(where, "\n| `"+strings.TrimPrefix(typ, "tendon.")+"` |"); ok {
+				row, _, _ := strings.Cut(rest, "\n")
+				where = row + strings.Join(sharedParts.FindAllString(rest, -1), "")
+			}
+			for field := range schema.Defs[typ].Properties {
+				if !strings.Contains(where, "`"+field+"`") {
+					t.Errorf("docs/%s does not name the field %s of %s", page, field, typ)
+				}
+			}
+		}
+	}
+}
+
+var sharedParts = regexp.MustCompile(`(?m)^\| (proposal|origin) \|.*`)
 
 func TestEveryTypeFitsItsSchema(t *testing.T) {
 	var schema jsonschema.Schema

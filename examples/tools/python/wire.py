@@ -1,4 +1,4 @@
-"""Tendon's log, as docs/events.md describes it."""
+"""Tendon's log, as docs/events.md and docs/executors.md describe it."""
 
 import base64
 import hashlib
