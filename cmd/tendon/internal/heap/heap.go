@@ -28,9 +28,7 @@ func Tune(ctx context.Context) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	// Go has no setting for a floor, and a larger GOGC would multiply a large heap
-	// too. These bytes count as live but are never touched, so no memory backs them.
-	ballast := make([]byte, floor)
+	ballast := newBallast()
 	go func() {
 		defer runtime.KeepAlive(ballast)
 		ticker := time.NewTicker(period)
@@ -47,6 +45,22 @@ func Tune(ctx context.Context) {
 			}
 		}
 	}()
+}
+
+// newBallast returns bytes that count as live but are never touched, so that no
+// memory backs them. Go has no setting for a floor, and a larger GOGC would
+// multiply a large heap too.
+//
+// It comes in pieces because Go clears the whole of an allocation if any page
+// of it has been used before, and what is cleared is resident from then on.
+func newBallast() [][]byte {
+	const piece = 256 << 10
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // or each doubling would start a collection
+	ballast := make([][]byte, floor/piece)
+	for i := range ballast {
+		ballast[i] = make([]byte, piece)
+	}
+	return ballast
 }
 
 // sample returns how many bytes were ever allocated, and how many the last
