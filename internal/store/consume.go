@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"reflect"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -37,20 +38,10 @@ func (f *Failure) Unwrap() error { return f.Err }
 
 // Consume hands messages to handle until ctx ends, and then waits for the handlers.
 func (s *Store) Consume(ctx context.Context, from jetstream.StreamConfig, c Consumer, handle func(context.Context, Record) error) error {
-	create := func() (jetstream.Consumer, error) {
-		stream, err := s.Stream(ctx, from)
-		if err != nil {
-			return nil, err
-		}
-		return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable: c.Name, FilterSubjects: c.Filters,
-			AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxAckPending: 1 << 16,
-		})
-	}
-	consumer, err := create()
+	consumer, err := s.consumer(ctx, from, c)
 	for election.Explains(err) && Pause(ctx, retryAfter) == nil {
 		s.log.Warn("waiting for JetStream", "consumer", c.Name, "reason", err)
-		consumer, err = create()
+		consumer, err = s.consumer(ctx, from, c)
 	}
 	if err != nil {
 		return fmt.Errorf("create consumer %s: %w", c.Name, err)
@@ -60,7 +51,7 @@ func (s *Store) Consume(ctx context.Context, from jetstream.StreamConfig, c Cons
 	}
 
 	pool := newPool(cmp.Or(c.Slots, 256), c.Queues, s.log.With("consumer", c.Name), handle)
-	defer pool.close()
+	defer pool.working.Wait()
 	for ctx.Err() == nil {
 		err := pool.fill(ctx, consumer)
 		switch {
@@ -70,11 +61,37 @@ func (s *Store) Consume(ctx context.Context, from jetstream.StreamConfig, c Cons
 		case Pause(ctx, 250*time.Millisecond) == nil:
 			// The broker may have been away, or may have lost the consumer.
 			if lost(ctx, consumer) {
-				_, _ = create() // the next round tries again
+				_, _ = s.consumer(ctx, from, c) // the next round tries again
 			}
 		}
 	}
 	return nil
+}
+
+// consumer makes the broker's consumer as c describes it. It looks first, since
+// even an update that changes nothing costs the broker four syncs to disk.
+func (s *Store) consumer(ctx context.Context, from jetstream.StreamConfig, c Consumer) (jetstream.Consumer, error) {
+	stream, err := s.Stream(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	want := jetstream.ConsumerConfig{
+		Durable: c.Name, FilterSubjects: c.Filters,
+		AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxAckPending: 1 << 16,
+	}
+	looking, cancel := context.WithTimeout(ctx, repeatAfter) // one with no leader says nothing
+	defer cancel()
+	if found, err := stream.Consumer(looking, c.Name); err == nil && alike(found.CachedInfo().Config, want) {
+		return found, nil
+	}
+	return stream.CreateOrUpdateConsumer(ctx, want)
+}
+
+// alike reports whether found is want, but for what the broker fills in.
+func alike(found, want jetstream.ConsumerConfig) bool {
+	want.Name, want.MaxDeliver = want.Durable, -1
+	want.MaxWaiting, want.Metadata = found.MaxWaiting, found.Metadata
+	return reflect.DeepEqual(found, want)
 }
 
 // lost does not wait long: a consumer with no leader says nothing, and its next one is waiting for a pull.

@@ -30,25 +30,18 @@ type pool struct {
 	slots   chan struct{} // one token for each slot in use
 	queues  func(subject string) []string
 	turns   turns
-	done    chan struct{}
 	working sync.WaitGroup
 
-	mu   sync.Mutex
-	held map[uint64]jetstream.Msg
+	mu        sync.Mutex
+	held      map[uint64]jetstream.Msg
+	reporting bool // reportProgress is due to run
 }
 
 func newPool(slots int, queues func(string) []string, log *slog.Logger, handle func(context.Context, Record) error) *pool {
-	p := &pool{
+	return &pool{
 		handle: handle, log: log, queues: queues,
-		slots: make(chan struct{}, slots), done: make(chan struct{}), held: map[uint64]jetstream.Msg{},
+		slots: make(chan struct{}, slots), held: map[uint64]jetstream.Msg{},
 	}
-	go p.reportProgress()
-	return p
-}
-
-func (p *pool) close() {
-	p.working.Wait()
-	close(p.done)
 }
 
 // fill waits for a free slot, and then pulls one message for each free slot.
@@ -83,6 +76,10 @@ func (p *pool) start(ctx context.Context, msg jetstream.Msg) {
 	p.mu.Lock()
 	_, busy := p.held[seq]
 	p.held[seq] = msg
+	if !p.reporting {
+		p.reporting = true
+		time.AfterFunc(progressEvery, p.reportProgress)
+	}
 	p.mu.Unlock()
 	if busy {
 		return // redelivered while its handler is still at work
@@ -132,19 +129,14 @@ func (p *pool) settle(ctx context.Context, msg jetstream.Msg, meta *jetstream.Ms
 	}
 }
 
+// reportProgress repeats while any message is held, so an idle pool has no timer.
 func (p *pool) reportProgress() {
-	tick := time.NewTicker(progressEvery)
-	defer tick.Stop()
-	for {
-		select {
-		case <-p.done:
-			return
-		case <-tick.C:
-			p.mu.Lock()
-			for _, msg := range p.held {
-				_ = msg.InProgress()
-			}
-			p.mu.Unlock()
-		}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, msg := range p.held {
+		_ = msg.InProgress()
+	}
+	if p.reporting = len(p.held) > 0; p.reporting {
+		time.AfterFunc(progressEvery, p.reportProgress)
 	}
 }
