@@ -2,10 +2,12 @@
 package version
 
 import (
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const module = "github.com/tendonhq/tendon"
@@ -13,10 +15,20 @@ const module = "github.com/tendonhq/tendon"
 // release is set by the linker in a release archive and in the image.
 var release string
 
+// IsTag reports whether text is a semantic version as Go wants it for a module's tag.
+func IsTag(text string) bool { return tag().MatchString(text) }
+
+var tag = sync.OnceValue(func() *regexp.Regexp {
+	const number = `(0|[1-9]\d*)`
+	const identifier = `(` + number + `|\d*[A-Za-z-][0-9A-Za-z-]*)`
+	return regexp.MustCompile(`^v` + number + `\.` + number + `\.` + number + `(-` + identifier + `(\.` + identifier + `)*)?$`)
+})
+
 // Number returns a semantic version, with no leading v: a release's, else the
 // module's as Go recorded it, else 0.0.0-devel with the commit if that is known.
 func Number() string {
-	if release != "" {
+	// An image may be built with any text, and NATS lists no service whose version is not semantic.
+	if release != "" && IsTag(release) {
 		return strings.TrimPrefix(release, "v")
 	}
 	info, ok := debug.ReadBuildInfo()

@@ -28,3 +28,16 @@ func TestRecorded(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyASemanticVersionNamesARelease(t *testing.T) {
+	unreleased := Number()
+	t.Cleanup(func() { release = "" })
+	for given, want := range map[string]string{
+		"v1.2.3": "1.2.3", "v1.2.3-rc.1": "1.2.3-rc.1",
+		"v1": unreleased, "latest": unreleased, "v1.02.3": unreleased, "v1.2.3-rc.01": unreleased,
+	} {
+		if release = given; Number() != want {
+			t.Errorf("%s: got %s, want %s", given, Number(), want)
+		}
+	}
+}
