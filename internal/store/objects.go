@@ -15,6 +15,9 @@ import (
 // MaxObject is the most bytes that an object may have.
 const MaxObject = 128 << 20
 
+// remembered is how many names Put keeps, to spare itself a look at the store.
+const remembered = 1024
+
 // Put stores what many threads share, such as instructions, and returns its
 // name, which is its hash.
 func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
@@ -24,6 +27,9 @@ func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
 	}
 	if err := s.put(ctx, name, data); err != nil {
 		return "", err
+	}
+	if s.puts.Add(1)%remembered == 0 {
+		s.stored.Clear()
 	}
 	s.stored.Store(name, true)
 	return name, nil

@@ -36,6 +36,7 @@ type Store struct {
 
 	opened  sync.Map // stream name → the stream or bucket
 	stored  sync.Map // names of the shared objects known to exist
+	puts    atomic.Int64
 	putting singleflight.Group
 	claims  claims
 
