@@ -15,10 +15,13 @@ import (
 	"github.com/tendonhq/tendon/internal/scripted"
 )
 
-func doomed(n int) string { return fmt.Sprintf("old-%d.txt", n) }
+func doomed(n int) string { return fmt.Sprintf("old/%d.txt", n) }
 
 // suspend leaves so many runs waiting, each for leave to delete its own file.
 func (i instance) suspend(ctx context.Context, count int) ([]approval, error) {
+	if err := os.Mkdir(i.path("workspace", "old"), 0o700); err != nil {
+		return nil, err
+	}
 	approvals := make([]approval, count)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
