@@ -8,11 +8,14 @@ import (
 
 // A folder keeps the threads used most recently. Threads at work take turns, so
 // were one dropped for another, each would be read again at every event. They
-// are therefore given far more room than those that have gone idle.
+// are therefore given far more room than those that have gone idle. Of those, a
+// short one is dropped: it is soon read again, and its many small parts would
+// each keep a page of memory from going back to the system.
 const (
 	cachedBytes = 64 << 20
 	busyThreads = 4096
 	idleThreads = 256
+	shortBytes  = 32 << 10
 	idleAfter   = 10 * time.Second
 )
 
@@ -27,7 +30,7 @@ type Folder[S State] struct {
 	threads map[string]*list.Element
 	recent  list.List // of *cached[S], the latest first
 	bytes   int
-	sweep   *time.Timer // set while there are more threads than idleThreads
+	sweep   *time.Timer // set until every thread has gone idle
 }
 
 type cached[S State] struct {
@@ -47,6 +50,9 @@ func NewFolder[S State](j *Journal, source string, empty func() S) *Folder[S] {
 func (f *Folder[S]) Thread(name string) *Thread[S] {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.sweep == nil {
+		f.sweep = time.AfterFunc(idleAfter/2, f.evictIdle)
+	}
 	if element, ok := f.threads[name]; ok {
 		f.recent.MoveToFront(element)
 		f.at(element).used = time.Now()
@@ -70,28 +76,32 @@ func (f *Folder[S]) grew(t *Thread[S], bytes int) {
 
 func (f *Folder[S]) evict() {
 	for n := f.recent.Len(); n > busyThreads || n > 1 && f.bytes > cachedBytes; n-- {
-		f.dropOldest()
-	}
-	if f.sweep == nil && f.recent.Len() > idleThreads {
-		f.sweep = time.AfterFunc(idleAfter/2, f.evictIdle)
+		f.drop(f.recent.Back())
 	}
 }
 
 func (f *Folder[S]) evictIdle() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for f.recent.Len() > idleThreads && time.Since(f.at(f.recent.Back()).used) >= idleAfter {
-		f.dropOldest()
+	for next := f.recent.Back(); next != nil; {
+		element := next
+		next = element.Prev()
+		switch c := f.at(element); {
+		case time.Since(c.used) < idleAfter:
+			f.sweep.Reset(idleAfter / 2)
+			return
+		case c.bytes < shortBytes || f.recent.Len() > idleThreads:
+			f.drop(element)
+		}
 	}
 	f.sweep = nil
-	f.evict()
 }
 
-func (f *Folder[S]) dropOldest() {
-	oldest := f.at(f.recent.Back())
-	f.recent.Remove(f.recent.Back())
-	delete(f.threads, oldest.thread.name)
-	f.bytes -= oldest.bytes
+func (f *Folder[S]) drop(element *list.Element) {
+	c := f.at(element)
+	f.recent.Remove(element)
+	delete(f.threads, c.thread.name)
+	f.bytes -= c.bytes
 }
 
 func (f *Folder[S]) at(element *list.Element) *cached[S] {

@@ -32,6 +32,9 @@ func TestBusyThreadsStayAndIdleOnesGo(t *testing.T) {
 		var threads []*Thread[stateless]
 		for i := range 1000 {
 			threads = append(threads, folder.Thread(strconv.Itoa(i)))
+			if i != 990 {
+				folder.grew(threads[i], shortBytes)
+			}
 		}
 		for range 4 {
 			time.Sleep(idleAfter / 2)
@@ -43,8 +46,8 @@ func TestBusyThreadsStayAndIdleOnesGo(t *testing.T) {
 		}
 		time.Sleep(2 * idleAfter)
 		synctest.Wait()
-		if n := len(folder.threads); n != idleThreads {
-			t.Errorf("%d idle threads are kept, want %d", n, idleThreads)
+		if n := len(folder.threads); n != idleThreads-1 || folder.threads["990"] != nil || folder.sweep != nil {
+			t.Errorf("%d idle threads are kept, want the long ones among the last %d, and no timer", n, idleThreads)
 		}
 	})
 }

@@ -20,6 +20,8 @@ const (
 	trickle = 256 << 10
 	// worthwhile is the least garbage that is collected for the sake of giving it back.
 	worthwhile = 2 << 20
+	// cachesExpire is when the broker has let go of the blocks that it read, and the services of idle threads.
+	cachesExpire = 16 * time.Second
 )
 
 // Tune gives the heap a floor, and returns memory to the system after each burst
@@ -72,14 +74,26 @@ func sample() (allocated, live uint64) {
 }
 
 // A watch remembers how much had been allocated at the last look, and at the last release.
-type watch struct{ looked, released uint64 }
+type watch struct {
+	looked, released uint64
+	idle             time.Duration
+	again            bool
+}
 
 // due reports whether the process is idle, with enough garbage to pay for a
-// collection, whose cost grows with the live heap.
+// collection, whose cost grows with the live heap. A second one follows when the caches have expired.
 func (w *watch) due(allocated, live uint64) bool {
-	idle := allocated-w.looked < trickle
+	w.idle += period
+	if allocated-w.looked >= trickle {
+		w.idle = 0
+	}
 	w.looked = allocated
-	if !idle || allocated-w.released < max(worthwhile, live/8) {
+	switch {
+	case w.idle > 0 && allocated-w.released >= max(worthwhile, live/8):
+		w.again = w.idle < cachesExpire
+	case w.again && w.idle >= cachesExpire:
+		w.again = false
+	default:
 		return false
 	}
 	w.released = allocated

@@ -3,10 +3,12 @@ package heap
 import (
 	"runtime"
 	"runtime/metrics"
+	"slices"
 	"testing"
+	"time"
 )
 
-func TestMemoryIsGivenBackOnceAfterABurst(t *testing.T) {
+func TestMemoryIsGivenBackAfterABurst(t *testing.T) {
 	const kB, MB = 1 << 10, 1 << 20
 	var w watch
 	var total uint64
@@ -29,6 +31,19 @@ func TestMemoryIsGivenBackOnceAfterABurst(t *testing.T) {
 		if got := w.due(total, look.live); got != look.due {
 			t.Errorf("look %d: due is %t", i, got)
 		}
+	}
+}
+
+func TestMemoryIsGivenBackOnceMoreWhenCachesHaveExpired(t *testing.T) {
+	var w watch
+	var released []time.Duration
+	for now := time.Duration(0); now < time.Hour; now += period {
+		if w.due(50<<20, 5<<20) {
+			released = append(released, now)
+		}
+	}
+	if want := []time.Duration{period, cachesExpire}; !slices.Equal(released, want) {
+		t.Errorf("given back at %v, want %v", released, want)
 	}
 }
 
