@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,7 @@ func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 			return int(status)
 		}
 	}
-	a.screen.Err.Say("%s %s", a.screen.Err.Paint(term.Red, "tendon:"), term.Text(strings.TrimSpace(err.Error())))
+	a.screen.Err.Error(err)
 	if a.parsed {
 		return int(exit.Of(err))
 	}

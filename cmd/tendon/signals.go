@@ -29,6 +29,9 @@ func (s *signals) watch(ctx context.Context, screen *term.Screen) context.Contex
 	go func() {
 		var told *chan struct{}
 		for sig := range received {
+			if sig == os.Interrupt {
+				screen.Interrupted()
+			}
 			number, _ := sig.(syscall.Signal)
 			status, diverted := exit.Status(128+number), s.diverted.Load()
 			switch wanted := sig == os.Interrupt && diverted != nil; {

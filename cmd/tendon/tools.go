@@ -37,6 +37,9 @@ func (a *app) toolsCommand() *cobra.Command {
 				if len(t.Agents) > 0 {
 					t.Description = "(for " + strings.Join(t.Agents, ", ") + ") " + t.Description
 				}
+				if t.Hidden {
+					t.Description = "(not for models) " + t.Description
+				}
 				return []string{t.Name, string(t.Kind), t.Description}
 			})
 		},

@@ -114,7 +114,7 @@ func showUndo(s *term.Stream, plan review.Undo) {
 		left = slices.Concat(left, p.Left)
 		switch {
 		case p.Changes > 0:
-			s.Note(term.Bold, "Undoing run %s in the workspace %s: %s", run, term.Line(p.Workspace), p.Reach)
+			s.Paragraph(term.Bold, "", fmt.Sprintf("Undoing run %s in the workspace %s: %s", run, term.Line(p.Workspace), p.Reach))
 			s.Diff(p.Diff)
 		case len(p.Left) == 0:
 			s.Note(term.Plain, "Run %s is already undone in the workspace %s.", run, term.Line(p.Workspace))

@@ -24,7 +24,7 @@ project attach to it. With TENDON_NATS_URL it uses that server.`,
 			a.showRoots()
 			a.screen.Err.Note(term.Dim, "State: %s", term.Line(a.project.StateDir))
 			if !a.project.HasModel("") {
-				a.screen.Err.Note(term.Yellow, "No model is configured, so only `tendon call` will work. `tendon doctor` says how to get one.")
+				a.screen.Err.Note(term.Yellow, "No model is configured, so only `tendon call` will work.\n`tendon doctor` says how to get one.")
 			}
 			stop, err := a.offerMCP(ctx)
 			if err != nil {

@@ -88,7 +88,7 @@ func chosen(offered []string, typed string) string {
 }
 
 func (s *Screen) edit(ctx context.Context, a events.Approval) (events.Decision, error) {
-	s.Err.Note(Dim, "Type the arguments to approve instead, as JSON. The Up key brings the present ones; Enter alone goes back.")
+	s.Err.Note(Dim, "Type the arguments to approve instead, as JSON.\nThe Up key brings the present ones; Enter alone goes back.")
 	s.input.offer(escapeJSON(string(a.Args.Canonical())))
 	for {
 		typed, err := s.input.line(ctx, "Arguments: ", false)

@@ -48,7 +48,7 @@ func (p *Progress) Show(e events.Event) {
 	case *events.RunCompleted:
 		p.answer(e.Run, d)
 	case *events.RunFailed:
-		p.err.Note(Red, "The run failed: %s", d.Error)
+		p.err.Paragraph(Red, "", "The run failed: "+d.Error)
 		p.footer(e.Run, d.Usage)
 	case *events.RunCancelled:
 		p.err.Note(Yellow, "%s", join(": ", "Cancelled", Line(d.Reason)))

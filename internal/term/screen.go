@@ -80,6 +80,13 @@ func (s *Screen) Status(text string) {
 	}
 }
 
+// Interrupted takes note of the ^C that a terminal has echoed, so that the next line is not written after it.
+func (s *Screen) Interrupted() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.midLine = s.Err.terminal && !s.status
+}
+
 // Settle leaves the terminal's cursor at the start of an empty line.
 func (s *Screen) Settle() {
 	if s.Err.terminal {

@@ -1,7 +1,6 @@
 package term
 
 import (
-	"math"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
@@ -10,14 +9,26 @@ import (
 // Paragraph writes prose after a lead, which is the caller's own text. Later lines
 // begin below the first, and on a terminal they break between words.
 func (s *Stream) Paragraph(style Style, lead, text string) {
-	indent, columns := displaywidth.Options{ControlSequences: true}.String(lead), math.MaxInt
-	if s.terminal {
-		columns = max(s.width()-indent, 20)
-	}
-	for _, line := range wrap(Text(text), columns) {
+	indent := displaywidth.Options{ControlSequences: true}.String(lead)
+	for _, line := range s.fit(Text(text), indent) {
 		s.Say("%s%s", lead, s.Paint(style, line))
 		lead = strings.Repeat(" ", indent)
 	}
+}
+
+// Error writes why a command failed.
+func (s *Stream) Error(err error) {
+	const program = "tendon:"
+	lines := s.fit(program+" "+Text(strings.TrimSpace(err.Error())), 0)
+	s.Say("%s%s", s.Paint(Red, program), strings.Join(lines, "\n")[len(program):])
+}
+
+// fit leaves lines whole away from a terminal, where grep may read them.
+func (s *Stream) fit(text string, indent int) []string {
+	if !s.terminal {
+		return strings.Split(text, "\n")
+	}
+	return wrap(text, max(s.width()-indent, 20))
 }
 
 // wrap never splits a word, so that a path or a URL can still be copied.

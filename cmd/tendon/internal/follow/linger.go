@@ -62,7 +62,7 @@ func (w *watcher) stay(ctx context.Context) error {
 			if w.announce(); !said && slices.ContainsFunc(busy, func(job client.Run) bool { return job.Background && !w.stops(job) }) {
 				said = true
 				w.Screen.Out.EndLine()
-				w.Screen.Err.Note(term.Dim, "Staying until the background tasks are done. Ctrl-C leaves them for later; tendon up would run them.")
+				w.Screen.Err.Note(term.Dim, "Staying until the background tasks are done.\nCtrl-C leaves them for later; tendon up would run them.")
 			}
 			select {
 			case err = <-w.Session().Failed():
