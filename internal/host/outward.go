@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/otlp"
 	"github.com/tendonhq/tendon/internal/presence"
-	"github.com/tendonhq/tendon/internal/telemetry/otlp"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent"
 	"github.com/tendonhq/tendon/services/approval"

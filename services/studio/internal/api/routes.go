@@ -2,7 +2,7 @@ package api
 
 import (
 	"github.com/tendonhq/tendon/internal/config"
-	"github.com/tendonhq/tendon/internal/telemetry/metrics"
+	"github.com/tendonhq/tendon/services/studio/internal/metrics"
 )
 
 var (

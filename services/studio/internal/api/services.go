@@ -10,8 +10,8 @@ import (
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"
-	"github.com/tendonhq/tendon/internal/telemetry/metrics"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/services/studio/internal/metrics"
 )
 
 // rollCall is how long the instances of all services have to answer.

@@ -1,4 +1,4 @@
-package telemetry_test
+package otlp_test
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 
 	"github.com/tendonhq/tendon/internal/agenttest"
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/otlp"
+	"github.com/tendonhq/tendon/internal/otlp/otlptest"
 	"github.com/tendonhq/tendon/internal/scripted"
-	"github.com/tendonhq/tendon/internal/telemetry/otlp"
-	"github.com/tendonhq/tendon/internal/telemetry/otlptest"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
