@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"strings"
 )
 
@@ -60,7 +59,7 @@ func (l *loader) chooseDefaultModel() {
 		l.failVariable("TENDON_MODEL", "write provider/name, such as openai/gpt-5-mini; %q is no provider: %s",
 			provider, suggest(provider, namesOf(providers)))
 	}
-	if cmp.Or(m.Provider, l.detectProvider()) != provider {
+	if l.providerOf(m) != provider {
 		m = Model{Fallback: m.Fallback} // one provider's key must not go to another
 	}
 	if name != "" && name != m.Name {

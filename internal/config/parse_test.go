@@ -169,6 +169,7 @@ tools: {greet: {approval: true}}`)
 
 func TestTheDefaultModel(t *testing.T) {
 	const file = "models: {default: {provider: openai, name: a, api_key: own, base_url: 'http://127.0.0.1:1'}}"
+	const unnamed = "models: {default: {api_key: own, base_url: 'http://127.0.0.1:1'}}"
 	for _, c := range []struct{ yaml, vars, want string }{
 		{"", "OPENAI_API_KEY=o ANTHROPIC_API_KEY=a", "openai gpt-5-mini o https://api.openai.com/v1"},
 		{"", "OPENAI_API_KEY=o ANTHROPIC_API_KEY=a TENDON_MODEL=anthropic/x", "anthropic x a https://api.anthropic.com"},
@@ -178,6 +179,8 @@ func TestTheDefaultModel(t *testing.T) {
 		{"", "OLLAMA_HOST=[::1]:9", "ollama qwen3  http://[::1]:9"},
 		{file, "OPENAI_API_KEY=o", "openai a own http://127.0.0.1:1"},
 		{file, "TENDON_MODEL=openai/b", "openai b own http://127.0.0.1:1"},
+		{unnamed, "TENDON_MODEL=openai/b", "openai b own http://127.0.0.1:1"},
+		{unnamed, "ANTHROPIC_API_KEY=a TENDON_MODEL=anthropic/b", "anthropic b a https://api.anthropic.com"},
 		{file, "TENDON_MODEL=ollama/b", "ollama b  http://127.0.0.1:11434"},
 	} {
 		m := parse(t, ".", c.yaml, strings.Fields(c.vars)...).Models["default"]

@@ -47,16 +47,21 @@ func (l *loader) detectProvider() string {
 	return ""
 }
 
+// providerOf returns the provider that a model names, or else the one that it implies.
+func (l *loader) providerOf(m Model) string {
+	switch {
+	case m.Provider != "":
+		return m.Provider
+	case m.BaseURL != "":
+		return "openai"
+	}
+	return cmp.Or(l.detectProvider(), "openai")
+}
+
 // complete fills in what a model leaves to its provider. A missing key is left
 // for the first request to report, since most commands need no model.
 func (l *loader) complete(m Model, k key) Model {
-	switch {
-	case m.Provider != "":
-	case m.BaseURL != "":
-		m.Provider = "openai"
-	default:
-		m.Provider = cmp.Or(l.detectProvider(), "openai")
-	}
+	m.Provider = l.providerOf(m)
 	p := providers[m.Provider]
 	if m.APIKey == "" {
 		m.APIKey = l.getenv(p.keyVar)
