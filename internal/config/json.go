@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/json"
+	"regexp"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -16,6 +17,11 @@ func (l *loader) decodeJSON(n *yaml.Node, k key) JSON {
 	}
 	return JSON(text)
 }
+
+var (
+	leadingZero = regexp.MustCompile(`^[-+]?0[\d_]+$`)
+	wholeNumber = regexp.MustCompile(`^[-+]?[\d_]+$`)
+)
 
 func (l *loader) plain(n *yaml.Node, k key) (value any) {
 	if n = l.follow(n, k); l.err != nil {
@@ -36,6 +42,11 @@ func (l *loader) plain(n *yaml.Node, k key) (value any) {
 		return items
 	case n.ShortTag() == "!!timestamp" || n.Decode(&value) != nil:
 		return n.Value
+	case n.ShortTag() == "!!str":
+	case leadingZero.MatchString(n.Value): // YAML would make 668 of the postcode 01234
+		l.failAt(n.Line, k, "%s starts with 0; put it in quotes if it is text, or else drop the 0", n.Value)
+	case n.ShortTag() == "!!float" && wholeNumber.MatchString(n.Value):
+		l.failAt(n.Line, k, "%s would lose digits as a number; put it in quotes", n.Value)
 	}
 	return value
 }
