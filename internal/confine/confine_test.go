@@ -138,3 +138,10 @@ func TestEscapeKeepsEveryName(t *testing.T) {
 		}
 	})
 }
+
+func TestAMissingAllowedPathIsCalledOne(t *testing.T) {
+	gone := t.TempDir() + "/notes"
+	if _, err := Open(t.TempDir(), []string{gone}, ""); err == nil || !strings.Contains(err.Error(), gone+", one of its allowed_paths") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -42,6 +42,9 @@ func Open(root string, allowed []string, private string) (*FS, error) {
 		a, err := openArea(given, i > 0)
 		if err != nil {
 			f.Close()
+			if i > 0 {
+				return nil, fmt.Errorf("cannot open %s, one of its allowed_paths: %w", given, Cause(err))
+			}
 			return nil, fmt.Errorf("cannot open %s: %w", given, Cause(err))
 		}
 		f.areas = append(f.areas, a)

@@ -89,6 +89,7 @@ func TestListingAndSearching(t *testing.T) {
 	w.call("glob", "pattern", "d/**/*.{go,md}").is("d/c.md\nd/e/b.go")
 	w.call("glob", "pattern", w.at("*.go")).is("a.go")
 	w.call("glob", "pattern", "*.rs", "path", "d").is("Nothing found in d.")
+	w.call("glob", "pattern", "*.rs").is("Nothing found in the workspace.")
 	w.call("glob", "pattern", "[").fails("malformed")
 	w.call("grep", "pattern", "hit", "glob", "*.go", "files_only", true).is("a.go\nd/e/b.go")
 	w.call("grep", "pattern", "hit", "path", "a.go", "ignore_case", true, "context", 1).is("a.go-1-1\na.go:2:Hit\na.go-3-3\n--\na.go-5-5\na.go:6:hit")

@@ -80,7 +80,11 @@ func (c *call) renderListing(s *sieve, list walk.Listing) string {
 		}
 	}
 	if len(list.Items) == 0 {
-		out.line("Nothing found in %s.", s.start)
+		where := s.start.String()
+		if where == "." { // with the full stop, it would read as the folder above
+			where = "the workspace"
+		}
+		out.line("Nothing found in %s.", where)
 	}
 	if omitted := list.Omitted + len(list.Items) - len(lines); omitted > 0 {
 		out.line("[%s not shown: narrow the path or the pattern.]", changeset.Count(omitted, "more path"))
