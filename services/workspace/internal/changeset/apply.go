@@ -22,7 +22,7 @@ func (s *Set) Prepare(ctx context.Context) error {
 	}
 	store := s.writer.Store
 	for hash, data := range s.contents {
-		if store.Has(hash) {
+		if store.renew(hash) {
 			continue
 		}
 		if _, err := store.Put(bytes.NewReader(data)); err != nil {
@@ -35,7 +35,7 @@ func (s *Set) Prepare(ctx context.Context) error {
 		if st.moves() || st.stays() {
 			continue
 		}
-		if is(st.After, events.Regular) && st.staged == "" && !store.Has(st.After.Hash) {
+		if is(st.After, events.Regular) && st.staged == "" && !store.renew(st.After.Hash) {
 			return malformed(st.Change, "its contents were not kept")
 		}
 		if err := errors.Join(ctx.Err(), st.keepOld(old)); err != nil {
@@ -49,7 +49,7 @@ func (s *Set) Prepare(ctx context.Context) error {
 }
 
 func (st *step) keepOld(old deposit) error {
-	if !is(st.Before, events.Regular) || st.Before.Hash == "" || old.files[st.Before.Hash] != "" || old.Has(st.Before.Hash) {
+	if !is(st.Before, events.Regular) || st.Before.Hash == "" || old.files[st.Before.Hash] != "" || old.renew(st.Before.Hash) {
 		return nil
 	}
 	f, _, err := st.source.Open()

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tendonhq/tendon/internal/wsstate"
 )
@@ -99,6 +100,13 @@ func (s *Store) Has(hash string) bool {
 	}
 	_, err := os.Stat(filepath.Join(s.dir, hash))
 	return err == nil
+}
+
+// renew is Has for contents that a set relies on. Their time then says when a call
+// last needed them, which is what makes it safe to clear the store by age.
+func (s *Store) renew(hash string) bool {
+	now := time.Now()
+	return isHash(hash) && os.Chtimes(filepath.Join(s.dir, hash), now, now) == nil || s.Has(hash)
 }
 
 func (s *Store) sync() error {

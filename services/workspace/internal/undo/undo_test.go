@@ -4,8 +4,10 @@ package undo_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -144,6 +146,31 @@ func TestWhatWasNotKeptIsListed(t *testing.T) {
 	p.must(os.Truncate(p.at("dir/huge"), changeset.MaxKeptFile+1))
 	run := p.run(func() { p.do("delete", args{"path": "dir", "recursive": true}) })
 	p.undo(run, events.OK, "dir/huge: its old contents were not kept")
+	p.is(before)
+}
+
+// docs/undo.md says to reclaim space by removing the contents that are old.
+func TestClearingOldContentsSparesRecentRuns(t *testing.T) {
+	p := start(t, free)
+	p.put("a", "first", 0o644)
+	old := p.run(func() { p.write("a", "second") })
+	kept, err := filepath.Glob(filepath.Join(p.cfg.StateDir, "workspaces", "*", "contents-v1", "*"))
+	p.must(err)
+	longAgo := time.Now().AddDate(-1, 0, 0)
+	for _, name := range kept {
+		p.must(os.Chtimes(name, longAgo, longAgo))
+	}
+	before := p.tree()
+	recent := p.run(func() { p.write("a", "third") }) // "second" is in the store already
+	for _, name := range kept {
+		info, err := os.Stat(name)
+		if p.must(err); info.ModTime().Before(longAgo.Add(time.Hour)) {
+			p.must(os.Remove(name))
+		}
+	}
+	p.undo(recent, events.OK)
+	p.is(before)
+	p.undo(old, events.OK, "a: its old contents were not kept")
 	p.is(before)
 }
 
