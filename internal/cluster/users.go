@@ -10,7 +10,6 @@ import (
 
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/config"
-	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -57,8 +56,9 @@ func users(cfg *config.Config, guests Guests) map[string]rights {
 		"device-gateway": deviceGateway(),
 	}
 	for name := range cfg.Workspaces {
-		token := events.Token(name)
-		all["workspace"] = join(all["workspace"], hear(review.Subject("*", name, "*"), "tendon.inquiry.*.files."+token, "tendon.inquiry.*.skills."+token))
+		for _, topic := range []string{"files", "skills", "verify", "undo"} {
+			all["workspace"] = join(all["workspace"], hear("tendon.inquiry.*."+topic+"."+events.Token(name)))
+		}
 	}
 	for _, name := range guests.Executors {
 		owned["executor-"+events.Token(name)] = []string{name}
@@ -113,8 +113,7 @@ func watcher() rights {
 
 // client may speak as the resource with the given token.
 func client(token string) rights {
-	return join(watcher(), send(events.InboxRoot+"."+token+".>", events.DecideRoot+"."+token,
-		"tendon.review."+token+".>", "tendon.inquiry."+token+".>"))
+	return join(watcher(), send(events.InboxRoot+"."+token+".>", events.DecideRoot+"."+token, "tendon.inquiry."+token+".>"))
 }
 
 func executor(name string) rights {

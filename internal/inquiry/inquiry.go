@@ -32,16 +32,19 @@ type Topic[A any] string
 type Refusal struct {
 	Code    string `json:"code"` // Denied, or one of the codes of [events.DecisionReply]
 	Message string `json:"message"`
+
+	cause error // why no service was heard
 }
 
 // Denied is the code of a question that the rules do not allow.
 const Denied = "denied"
 
 func (r *Refusal) Error() string { return r.Message }
+func (r *Refusal) Unwrap() error { return r.cause }
 
 // Refuse returns a [Refusal].
 func Refuse(code, format string, args ...any) error {
-	return &Refusal{code, fmt.Sprintf(format, args...)}
+	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 type reply[A any] struct {
@@ -54,7 +57,12 @@ func (t Topic[A]) subject(resource, about string) string {
 }
 
 // Ask puts a question in a resource's name to the service that answers about the given thing.
-func (t Topic[A]) Ask(ctx context.Context, nc *nats.Conn, resource, about, question string) (answer A, err error) {
+func (t Topic[A]) Ask(ctx context.Context, nc *nats.Conn, resource, about, question string) (A, error) {
+	return t.AskWithin(ctx, patience, nc, resource, about, question)
+}
+
+// AskWithin is [Topic.Ask] for a question that may take longer to answer.
+func (t Topic[A]) AskWithin(ctx context.Context, patience time.Duration, nc *nats.Conn, resource, about, question string) (answer A, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	pieces, err := nc.SubscribeSync(nc.NewInbox())
@@ -77,7 +85,8 @@ func (t Topic[A]) Ask(ctx context.Context, nc *nats.Conn, resource, about, quest
 	}
 	switch {
 	case err != nil:
-		return answer, Refuse(events.CodeUnavailable, "no service answers for the %s of %q (%v); check that it is up", t, about, err)
+		message := fmt.Sprintf("no service answers the %s request for %q (%v); check that it is up", t, about, err)
+		return answer, &Refusal{Code: events.CodeUnavailable, Message: message, cause: err}
 	case r.Refusal != nil:
 		return answer, r.Refusal
 	}
@@ -95,7 +104,7 @@ func (t Topic[A]) Loop(nc *nats.Conn, about string, answer func(ctx context.Cont
 				r.Answer, err = answer(ctx, resource, string(m.Data))
 			}
 			if err != nil && !errors.As(err, &r.Refusal) {
-				r.Refusal = &Refusal{events.CodeInvalid, err.Error()}
+				r.Refusal = &Refusal{Code: events.CodeInvalid, Message: err.Error()}
 			}
 			whole, _ := json.Marshal(r) // plain data always encodes
 			for piece := range slices.Chunk(whole, min(maxPiece, int(nc.MaxPayload()))) {

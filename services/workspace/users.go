@@ -10,6 +10,7 @@ import (
 	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/inquiry"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/users"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 	"github.com/tendonhq/tendon/services/workspace/internal/changeset"
@@ -64,7 +65,8 @@ func (h *host) openDivided(ctx context.Context, name string) (toolkit.Service, e
 		return toolkit.Service{}, fmt.Errorf("%s: %w", folder, err)
 	}
 	pool, nc, rules := h.desks(ctx, name, true), h.journal.Conn(), h.cfg.Gate(name)
-	h.loops = append(h.loops, h.reviewDesks(name, pool),
+	h.loops = append(h.loops, h.reviewDesks(name, pool)...)
+	h.loops = append(h.loops,
 		inquiry.Files.Loop(nc, name, users.Answer(pool, func(ctx context.Context, d *desk, resource, path string) (inquiry.File, error) {
 			return d.files.Browse(ctx, resource, path)
 		})),
@@ -78,12 +80,14 @@ func (h *host) openDivided(ctx context.Context, name string) (toolkit.Service, e
 	return pool.Front(listed.service(h.cfg, name), rules), nil
 }
 
-func (h *host) reviewDesks(name string, pool *users.Pool[*desk]) presence.Loop {
-	return undo.Loop(h.journal.Conn(), name, func(ctx context.Context, resource string) (*undo.Workspace, func(), error) {
-		d, release, err := pool.Take(ctx, resource)
-		if err != nil {
-			return nil, nil, err
-		}
-		return d.undoer, release, nil
-	})
+func (h *host) reviewDesks(name string, pool *users.Pool[*desk]) []presence.Loop {
+	nc := h.journal.Conn()
+	return []presence.Loop{
+		review.AskVerify.Loop(nc, name, users.Answer(pool, func(ctx context.Context, d *desk, resource, run string) (review.Disk, error) {
+			return d.undoer.Verify(ctx, resource, run)
+		})),
+		review.AskUndo.Loop(nc, name, users.Answer(pool, func(ctx context.Context, d *desk, resource, run string) (review.Preview, error) {
+			return d.undoer.Preview(ctx, resource, run)
+		})),
+	}
 }

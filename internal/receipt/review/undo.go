@@ -73,7 +73,7 @@ func PlanUndo(ctx context.Context, j *journal.Journal, run client.Run, resource 
 		case !ok:
 			u.Lasting = append(u.Lasting, "the files that "+files.Executor+" changed: it is not a workspace")
 		default:
-			preview, err := ask[Preview](ctx, j, resource, workspace, AskUndo, run.ID)
+			preview, err := ask(ctx, j, resource, workspace, AskUndo, run.ID)
 			if err != nil {
 				return Undo{}, err
 			}

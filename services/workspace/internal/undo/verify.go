@@ -18,9 +18,9 @@ import (
 // maxSearch is how many paths are looked through for a name without its folder.
 const maxSearch = 200_000
 
-// verify compares the disk with what a run left and what its answer names. It
+// Verify compares the disk with what a run left and what its answer names. It
 // passes over .git, which git rearranges as it likes.
-func (w *Workspace) verify(ctx context.Context, resource, id string) (disk review.Disk, err error) {
+func (w *Workspace) Verify(ctx context.Context, resource, id string) (disk review.Disk, err error) {
 	r, err := w.read(ctx, resource, id)
 	if err != nil {
 		return disk, err
