@@ -61,7 +61,7 @@ func grep(ctx context.Context) error {
 		report(what, "%s, %s ripgrep's %s; the same %d matches", ms(stats.Median(tendon)), times(stats.Median(tendon), stats.Median(rg)), ms(stats.Median(rg)), len(want))
 		return nil
 	}
-	for _, pattern := range []string{`ErrShortWrite`, `func \w+Context\(`, `zzzNoSuchThing`, `TEXT ·Syscall6`, `(?i)thundering|stampede`, `\w{40}\s\w+`} {
+	for _, pattern := range []string{`ErrShortWrite`, `func \w+Context\(`, `zzzNoSuchThing`, `TEXT ·Syscall6`, `(?i)thundering|stampede`, `[A-Z]{12}\d{3}\s\w`} {
 		if err := compare("grep "+pattern, "grep", map[string]string{"pattern": pattern}, places, "-n", pattern); err != nil {
 			return err
 		}
