@@ -42,13 +42,13 @@ type scale struct {
 	longRun   int           // steps, for growth
 	samples   int           // of an approval, or of opening a thread
 	starts    int           // cold ones, of each kind
-	settle    time.Duration // before memory is read; Tendon drops idle folds within 15 s
+	settle    time.Duration // before memory is read; Tendon gives back its caches after about 20 s
 	approvals int           // that wait; Tendon is also given ten times as many
 	stored    int           // threads, which are compared with a hundredth as many
 }
 
 var (
-	full  = scale{warmUp: 10, length: 5 * time.Second, atOnce: 32, longRun: 100, samples: 50, starts: 5, settle: 20 * time.Second, approvals: 1000, stored: 100_000}
+	full  = scale{warmUp: 10, length: 5 * time.Second, atOnce: 32, longRun: 100, samples: 50, starts: 5, settle: 30 * time.Second, approvals: 1000, stored: 100_000}
 	quick = scale{warmUp: 1, length: 200 * time.Millisecond, atOnce: 2, longRun: 20, samples: 3, starts: 1, settle: time.Second, approvals: 5, stored: 500}
 )
 
