@@ -1,4 +1,4 @@
-// Package broker runs the embedded NATS server and connects to any other.
+// Package broker runs the embedded NATS server, and the embedded MQTT broker.
 package broker
 
 import (

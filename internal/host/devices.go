@@ -10,15 +10,8 @@ import (
 	"github.com/tendonhq/tendon/internal/broker/devicebroker"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/devicecontrol"
-	"github.com/tendonhq/tendon/pkg/journal"
 	devices "github.com/tendonhq/tendon/services/device-gateway"
 )
-
-func runDevices(ctx context.Context, j *journal.Journal, cfg *config.Config, ready func()) error {
-	source := &devicebroker.Source{Config: cfg, Logger: j.Logger()}
-	defer source.Close()
-	return devices.Run(ctx, j, cfg, source.Address, ready)
-}
 
 // Devices puts a question to the gateway that is running, which has heard more
 // than a broker retains. With none it goes straight to the MQTT broker, so that

@@ -11,9 +11,6 @@ import (
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
-// successorLock is held by a host that is to stay, while it waits for the state folder.
-const successorLock = "successor.lock"
-
 // A Lease is the session of a command that lives long and is mostly idle. It
 // outlasts any one host, and between uses it keeps nobody waiting: neither a
 // host that has done its job, nor one that wants to take over and stay.
@@ -99,7 +96,7 @@ func (l *Lease) Close(ctx context.Context) {
 // awaited reports whether a host that would stay is waiting for the state folder.
 func (s *Session) awaited() bool { return s.refused(successorLock, (*flock.Flock).TryRLock) }
 
-func (s *Session) hasGuests() bool { return s.refused("guests.lock", (*flock.Flock).TryLock) }
+func (s *Session) hasGuests() bool { return s.refused(guestsLock, (*flock.Flock).TryLock) }
 
 func (s *Session) refused(name string, try func(*flock.Flock) (bool, error)) bool {
 	lock := flock.New(filepath.Join(s.config.StateDir, name))

@@ -20,6 +20,13 @@ import (
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
+// The locks in the state folder.
+const (
+	hostLock      = "broker.lock"
+	guestsLock    = "guests.lock"    // shared by all who are attached
+	successorLock = "successor.lock" // held by a host that is to stay, while it waits for the folder
+)
+
 const (
 	pollEvery   = 5 * time.Millisecond
 	noticeAfter = time.Second
@@ -31,7 +38,7 @@ func (s *Session) openLocal(ctx context.Context) error {
 	if err := statedir.Prepare(dir); err != nil {
 		return err
 	}
-	brokerLock, guestLock := flock.New(filepath.Join(dir, "broker.lock")), flock.New(filepath.Join(dir, "guests.lock"))
+	brokerLock, guestLock := flock.New(filepath.Join(dir, hostLock)), flock.New(filepath.Join(dir, guestsLock))
 	successor := flock.New(filepath.Join(dir, successorLock))
 	defer func() { _ = successor.Unlock() }()
 	return s.until(ctx, "Waiting for another tendon command to finish with "+dir, func() (bool, error) {

@@ -13,28 +13,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/pkg/journal"
-	"github.com/tendonhq/tendon/services/lsp"
-	gateway "github.com/tendonhq/tendon/services/mcp-gateway"
-	"github.com/tendonhq/tendon/services/search"
-	"github.com/tendonhq/tendon/services/workspace"
 )
-
-type service struct {
-	name string
-	run  func(ctx context.Context, j *journal.Journal, cfg *config.Config, ready func()) error
-	// last starts it after the others, whose tools it must see as they are now.
-	last bool
-}
-
-var services = []service{
-	{name: "workspace", run: workspace.Run},
-	{name: "lsp", run: lsp.Run},
-	{name: "approval", run: runApproval},
-	{name: "mcp-gateway", run: gateway.Run},
-	{name: "device-gateway", run: runDevices},
-	{name: "search", run: search.Run},
-	{name: "agent", run: runAgent, last: true},
-}
 
 // Studio is the service that opens a port, and so is started by no session.
 const Studio = "studio"
