@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/micro"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/version"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -27,7 +28,7 @@ func Name(service string) string {
 func Announce(j *journal.Journal, service, description string) (micro.Service, error) {
 	s, err := micro.AddService(j.Conn(), micro.Config{
 		Name: Name(service), Version: version.Number(), Description: description, QueueGroup: Name(service),
-		StatsHandler: func(*micro.Endpoint) any { return map[string]uint64{"passed_over": j.PassedOver()} },
+		StatsHandler: func(*micro.Endpoint) any { return map[string]uint64{"passed_over": store.KeeperOf(j).PassedOver()} },
 	})
 	if err != nil {
 		return nil, err

@@ -61,17 +61,6 @@ func Open(ctx context.Context, nc *nats.Conn, replicas int, log *slog.Logger) (*
 // JetStream returns the client that the store uses.
 func (s *Store) JetStream() jetstream.JetStream { return s.js }
 
-// A Handle has no exported method, so a public type can embed one.
-type Handle struct{ s *Store }
-
-func (h Handle) held() *Store { return h.s }
-
-// Handle returns a handle on s.
-func (s *Store) Handle() Handle { return Handle{s} }
-
-// Of returns the store under a journal.
-func Of(journal interface{ held() *Store }) *Store { return journal.held() }
-
 // Pause waits for d, unless ctx ends first.
 func Pause(ctx context.Context, d time.Duration) error {
 	timer := time.NewTimer(d)

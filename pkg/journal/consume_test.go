@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -161,7 +162,7 @@ func TestTheInbox(t *testing.T) {
 
 	taken := make(chan events.Event, 100)
 	site.Serve(t, func(ctx context.Context, j *journal.Journal, ready func()) error {
-		return j.ConsumeInbox(ctx, ready, func(_ context.Context, e events.Event) error { taken <- e; return nil })
+		return store.KeeperOf(j).ConsumeInbox(ctx, ready, func(_ context.Context, e events.Event) error { taken <- e; return nil })
 	})
 	for _, id := range numbers(0, 20) {
 		e := brokertest.Receive(t, taken)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -18,7 +19,7 @@ func TestASlowRequestHoldsUpOnlyItsResourceAndItsThread(t *testing.T) {
 	}
 	taken, release := make(chan string, 10), make(chan struct{})
 	site.Serve(t, func(ctx context.Context, j *journal.Journal, ready func()) error {
-		return j.ConsumeInbox(ctx, ready, func(ctx context.Context, e events.Event) error {
+		return store.KeeperOf(j).ConsumeInbox(ctx, ready, func(ctx context.Context, e events.Event) error {
 			if e.Run == "slow" {
 				select {
 				case <-release:

@@ -53,6 +53,9 @@ type Journal struct {
 // handle lets Tendon's own services reach the store, and adds nothing to what a Journal exports.
 type handle = store.Handle
 
+// A keeper is a Journal as a [store.Keeper].
+type keeper struct{ *Journal }
+
 // An Entry is an event and its place in the log.
 type Entry struct {
 	events.Event
@@ -70,7 +73,9 @@ func Open(ctx context.Context, nc *nats.Conn, opts Options) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Journal{handle: s.Handle(), store: s, nc: nc, opts: opts}, nil
+	j := &Journal{store: s, nc: nc, opts: opts}
+	j.handle = s.Handle(keeper{j})
+	return j, nil
 }
 
 // Conn returns the connection that the journal was opened on.
@@ -78,6 +83,3 @@ func (j *Journal) Conn() *nats.Conn { return j.nc }
 
 // Logger returns the logger that the journal was opened with.
 func (j *Journal) Logger() *slog.Logger { return j.opts.Logger }
-
-// PassedOver counts the messages that were not valid events, each time one was read.
-func (j *Journal) PassedOver() uint64 { return j.passedOver.Load() }

@@ -18,11 +18,7 @@ func isTombstone(e Entry) bool {
 	return ok
 }
 
-// Purge removes what lies before the thread's last tombstone, payloads
-// included. It first passes each such event to release, which removes whatever
-// only that event leads to. The events go last, so after a failure at any
-// point, calling it again finishes the job.
-func (j *Journal) Purge(ctx context.Context, thread string, release func(events.Event) error) error {
+func (j keeper) Purge(ctx context.Context, thread string, release func(events.Event) error) error {
 	var dead, live []Entry
 	err := j.readToEnd(ctx, cursor{thread: thread}, func(e Entry) {
 		if isTombstone(e) {

@@ -83,6 +83,8 @@ func (j *Journal) passOver(r store.Record, reason error) {
 	j.opts.Logger.Warn("passed over a message", "subject", r.Subject, "seq", r.Seq, "reason", reason)
 }
 
+func (j keeper) PassedOver() uint64 { return j.passedOver.Load() }
+
 func (j *Journal) fill(ctx context.Context, e *events.Event) (size int, invalid, err error) {
 	if !strings.HasPrefix(e.Ref, events.Token(e.Thread)+"/") {
 		return 0, fmt.Errorf("dataref %q is not this thread's", e.Ref), nil

@@ -68,7 +68,7 @@ func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, ready func
 			return nil
 		}
 	}, func(ctx context.Context, ready func()) error {
-		return j.ConsumeInbox(ctx, ready, s.admit)
+		return store.KeeperOf(j).ConsumeInbox(ctx, ready, s.admit)
 	}, func(ctx context.Context, ready func()) error {
 		ready() // a timer that is due waits in its stream
 		return store.Of(j).ConsumeTimers(ctx, serviceName, s.wake)

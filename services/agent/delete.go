@@ -38,7 +38,7 @@ func (s *service) delete(ctx context.Context, request events.Event, resource str
 
 // purge removes what lies before a thread's tombstone, and all that it leads to.
 func (s *service) purge(ctx context.Context, thread string) error {
-	return s.journal.Purge(ctx, thread, func(e events.Event) error {
+	return store.KeeperOf(s.journal).Purge(ctx, thread, func(e events.Event) error {
 		switch d := e.Data.(type) {
 		case *events.RunRequested:
 			return runindex.Remove(ctx, s.journal, thread, e.Run)

@@ -1,0 +1,41 @@
+package store
+
+import (
+	"context"
+
+	"github.com/tendonhq/tendon/pkg/events"
+)
+
+// A Handle leads to what a journal keeps from outsiders. It has no exported
+// method, so a public type can embed one.
+type Handle struct {
+	store  *Store
+	keeper Keeper
+}
+
+func (h Handle) held() Handle { return h }
+
+// Handle returns a handle on s and k.
+func (s *Store) Handle(k Keeper) Handle { return Handle{s, k} }
+
+// Of returns the store under a journal.
+func Of(journal interface{ held() Handle }) *Store { return journal.held().store }
+
+// KeeperOf returns a journal's keeper.
+func KeeperOf(journal interface{ held() Handle }) Keeper { return journal.held().keeper }
+
+// A Keeper is the part of a journal that is for Tendon's own services. Anyone
+// else would take requests from the agent, or leave a thread half deleted.
+type Keeper interface {
+	// ConsumeInbox hands requests to handle until ctx ends. Those of one
+	// resource, and those for one thread, come one at a time, in the order of
+	// arrival. Each has its Run and its Resource set.
+	ConsumeInbox(ctx context.Context, ready func(), handle func(context.Context, events.Event) error) error
+	// Purge removes what lies before the thread's last tombstone, payloads
+	// included. It first passes each such event to release, which removes whatever
+	// only that event leads to. The events go last, so after a failure at any
+	// point, calling it again finishes the job.
+	Purge(ctx context.Context, thread string, release func(events.Event) error) error
+	// PassedOver counts the messages that were not valid events, each time one was read.
+	PassedOver() uint64
+}
