@@ -79,7 +79,7 @@ func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, ready func
 }
 
 func (s *service) consumeLog(ctx context.Context, ready func()) error {
-	stop, err := s.catalog.watch(ctx, s.journal)
+	stop, err := s.catalog.watch(ctx)
 	if err != nil {
 		return err
 	}

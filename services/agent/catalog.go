@@ -36,9 +36,9 @@ type listing struct {
 }
 
 // watch returns once the catalog is current, and keeps it so until stop is called.
-func (c *catalog) watch(ctx context.Context, j *journal.Journal) (stop func(), err error) {
+func (c *catalog) watch(ctx context.Context) (stop func(), err error) {
 	c.executors, c.toolsets = map[string]listing{}, map[string]*toolset{}
-	bucket, err := store.Of(j).Bucket(ctx, events.CatalogBucket)
+	bucket, err := store.Of(c.journal).Bucket(ctx, events.CatalogBucket)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (c *catalog) watch(ctx context.Context, j *journal.Journal) (stop func(), e
 	stop = func() { _ = watcher.Stop() }
 	update := func(entry jetstream.KeyValueEntry) {
 		if err := c.update(entry); err != nil {
-			j.Logger().Warn("passed over a list of tools", "executor", entry.Key(), "reason", err)
+			c.journal.Logger().Warn("passed over a list of tools", "executor", entry.Key(), "reason", err)
 		}
 	}
 	for entry := range watcher.Updates() {

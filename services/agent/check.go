@@ -8,7 +8,6 @@ import (
 	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
-	"github.com/tendonhq/tendon/services/agent/internal/decide"
 )
 
 const checkPending = "The check for problems in the changed files is still pending: the language servers' service did not answer."
@@ -28,20 +27,10 @@ func checkAfter(reply *events.ModelResponded, tools *toolset, window int) *event
 
 // watchOverCheck keeps a model from waiting for a check that nobody makes in time.
 func (s *service) watchOverCheck(ctx context.Context, t *thread, c calls.Call, timeout time.Duration) error {
-	since := c.Request.Time
-	if c.Decided != nil {
-		since = c.Decided.At
-	}
-	if due := since.Add(timeout); time.Now().Before(due) && !presence.Absent(ctx, s.journal.Conn(), c.Request.Executor) {
+	if due := untakenSince(c).Add(timeout); time.Now().Before(due) && !presence.Absent(ctx, s.journal.Conn(), c.Request.Executor) {
 		return store.Of(s.journal).Wake(ctx, untakenTimers, c.Request.Thread, due)
 	}
-	_, err := t.Append(ctx, func(state *decide.State) events.Event {
-		if !stillUntaken(state, c) {
-			return events.Event{}
-		}
-		return c.Request.Reply(&events.ToolCompleted{
-			CallRef: c.CallRef, Status: events.OK, Summary: "Leave the check for problems pending", Output: events.Text(checkPending),
-		})
+	return endUntaken(ctx, t, c, &events.ToolCompleted{
+		CallRef: c.CallRef, Status: events.OK, Summary: "Leave the check for problems pending", Output: events.Text(checkPending),
 	})
-	return err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/workflow"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
@@ -65,7 +66,7 @@ func (s *service) responded(ask *decide.Ask, reply model.Reply, tools *toolset) 
 		call := tools.route(c.Name, events.Value(c.Args).Canonical())
 		call.ProviderID = c.ProviderID
 		call.Limit = cmp.Or(s.config.MaxResult(call.Tool), resultLimit(ask.Window, len(reply.Calls)))
-		delegates := call.Executor == own.Executor && strings.HasPrefix(call.Tool, own.AgentPrefix)
+		delegates := call.Executor == own.Executor && strings.HasPrefix(call.Tool, workflow.AgentPrefix)
 		if delegates {
 			delegations++
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/handoff"
 	"github.com/tendonhq/tendon/internal/store"
+	"github.com/tendonhq/tendon/internal/workflow"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -85,7 +86,7 @@ func newToolset(catalogs []offer, offered func(tool string) bool) *toolset {
 // offers reports whether an agent has a tool. Its sub-agents are those that it
 // lists, whatever its patterns say.
 func offers(agents map[string]config.Agent, agent config.Agent, tool string) bool {
-	if sub, ok := strings.CutPrefix(tool, own.AgentPrefix); ok {
+	if sub, ok := strings.CutPrefix(tool, workflow.AgentPrefix); ok {
 		if _, isAgent := agents[sub]; isAgent {
 			return slices.Contains(agent.Agents, sub)
 		}

@@ -35,15 +35,12 @@ func (s *service) watchOver(ctx context.Context, t *thread) error {
 		if lsp, ok := s.config.LSPOf(c.Request.Executor); ok && c.Tool == handoff.CheckTool {
 			return s.watchOverCheck(ctx, t, c, lsp.DiagnosticTimeout.Std()) // a check has its turn to itself
 		}
-		if !s.catalog.config.Outside(c.Request.Executor) {
+		if !s.config.Outside(c.Request.Executor) {
 			continue
 		}
-		wait, since := s.config.Wait(c.Tool), c.Request.Time
-		if c.Decided != nil {
-			since = c.Decided.At
-		}
+		wait := s.config.Wait(c.Tool)
 		// After a restart of everything, the executor needs time to find its way back.
-		due := slices.MaxFunc([]time.Time{since, s.catalog.began}, time.Time.Compare).Add(wait)
+		due := slices.MaxFunc([]time.Time{untakenSince(c), s.catalog.began}, time.Time.Compare).Add(wait)
 		var err error
 		switch now := time.Now(); {
 		case now.Before(due):
@@ -60,22 +57,29 @@ func (s *service) watchOver(ctx context.Context, t *thread) error {
 	return nil
 }
 
-func stillUntaken(state *decide.State, c calls.Call) bool {
-	return slices.ContainsFunc(state.Untaken(), func(now calls.Call) bool { return now.Call == c.Call && now.Version == c.Version })
+func untakenSince(c calls.Call) time.Time {
+	if c.Decided != nil {
+		return c.Decided.At
+	}
+	return c.Request.Time
 }
 
-// giveUp competes with the executor's claim, so only one of them can win.
 func giveUp(ctx context.Context, t *thread, c calls.Call, wait time.Duration) error {
 	outcome := "Nothing was done"
 	if len(c.Answers) > 0 || len(c.State) > 0 {
 		outcome = "It went no further than where it was suspended"
 	}
+	return endUntaken(ctx, t, c, &events.ToolCompleted{CallRef: c.CallRef, Status: events.Error, Output: events.Text(fmt.Sprintf(
+		"The service %s, which has the tool %s, is not running and did not come within %s. %s.", c.Request.Executor, c.Tool, wait, outcome))})
+}
+
+// endUntaken competes with the executor's claim, so only one of them can win.
+func endUntaken(ctx context.Context, t *thread, c calls.Call, result *events.ToolCompleted) error {
 	_, err := t.Append(ctx, func(state *decide.State) events.Event {
-		if !stillUntaken(state, c) {
+		if !slices.ContainsFunc(state.Untaken(), func(now calls.Call) bool { return now.Call == c.Call && now.Version == c.Version }) {
 			return events.Event{}
 		}
-		return c.Request.Reply(&events.ToolCompleted{CallRef: c.CallRef, Status: events.Error, Output: events.Text(fmt.Sprintf(
-			"The service %s, which has the tool %s, is not running and did not come within %s. %s.", c.Request.Executor, c.Tool, wait, outcome))})
+		return c.Request.Reply(result)
 	})
 	return err
 }

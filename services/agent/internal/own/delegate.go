@@ -12,9 +12,6 @@ import (
 	"github.com/tendonhq/tendon/pkg/toolkit"
 )
 
-// AgentPrefix begins the name of the tool that delegates to an agent.
-const AgentPrefix = workflow.AgentPrefix
-
 type delegateArgs struct {
 	Prompt     string `json:"prompt" jsonschema:"The whole task. The agent does not see this conversation."`
 	Background bool   `json:"background,omitempty" jsonschema:"Go on at once, and be given the answer later."`
@@ -23,7 +20,7 @@ type delegateArgs struct {
 // delegate is a read: whatever the sub-agent does passes the gate for itself.
 func delegate(name string, agent config.Agent) toolkit.Tool {
 	description := cmp.Or(agent.Description, "Hand a task to the agent "+name+".")
-	return toolkit.New(AgentPrefix+name, description, events.ReadOnly,
+	return toolkit.New(workflow.AgentPrefix+name, description, events.ReadOnly,
 		func(_ context.Context, _ *toolkit.Call, args delegateArgs) (*toolkit.Plan, error) {
 			if strings.TrimSpace(args.Prompt) == "" {
 				return nil, errors.New("the prompt is empty")

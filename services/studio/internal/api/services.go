@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
 	"github.com/nats-io/nats.go/micro"
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/studio/internal/metrics"
 )
@@ -78,13 +78,9 @@ func (c *call) instances() (map[string]int, error) {
 }
 
 func (c *call) queued() (map[string]uint64, error) {
-	js, err := jetstream.New(c.journal.Conn())
-	if err != nil {
-		return nil, err
-	}
 	counts := map[string]uint64{}
-	for _, name := range []string{"TENDON", "TENDON_INBOX"} {
-		stream, err := js.Stream(c.ctx, name)
+	for _, name := range []string{store.Log.Name, store.Inbox.Name} {
+		stream, err := store.Of(c.journal).JetStream().Stream(c.ctx, name)
 		if err != nil {
 			continue // nothing has been asked for yet
 		}

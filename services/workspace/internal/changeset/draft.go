@@ -47,7 +47,7 @@ func (s *Set) Mkdir(p confine.Path) error {
 
 // mkdir returns the mode that p has or will have.
 func (s *Set) mkdir(p confine.Path) (uint32, error) {
-	now, _, err := look(p)
+	now, _, err := lstat(p)
 	switch {
 	case err != nil:
 		return 0, err
@@ -72,7 +72,7 @@ var ErrNotEmpty = errors.New("the folder is not empty")
 
 // Delete adds the removal of p and all that it holds. It follows no link.
 func (s *Set) Delete(ctx context.Context, p confine.Path, recursive bool) error {
-	if now, _, _ := look(p); is(now, events.Folder) && !recursive && !p.Pinned() {
+	if now, _, _ := lstat(p); is(now, events.Folder) && !recursive && !p.Pinned() {
 		if names, _ := children(p); len(names) > 0 {
 			return ErrNotEmpty
 		}
@@ -131,7 +131,7 @@ func (s *Set) scan(ctx context.Context, p, twin confine.Path, change func(p, twi
 
 // Snapshot returns what is at p as a change records it, or nil if nothing is.
 func (s *Set) Snapshot(p confine.Path) (*events.File, fs.FileInfo, error) {
-	now, info, err := look(p)
+	now, info, err := lstat(p)
 	switch {
 	case err != nil || now == nil:
 	case now.Type == special:

@@ -29,7 +29,7 @@ func (r *roller) replace(st *step, contents func() (*os.File, error)) error {
 
 // fill makes the step's temporary file or link.
 func (r *roller) fill(st *step, contents func() (*os.File, error), sync bool) error {
-	_, old, err := look(st.source)
+	_, old, err := lstat(st.source)
 	if err != nil {
 		return err
 	}

@@ -146,7 +146,7 @@ func (r *roller) setMode(st *step) error {
 	if st.After == nil || st.After.Type != events.Folder && !st.stays() {
 		return nil
 	}
-	if now, _, err := look(st.target); !is(now, st.After.Type) || now.Mode == st.After.Mode {
+	if now, _, err := lstat(st.target); !is(now, st.After.Type) || now.Mode == st.After.Mode {
 		return err
 	}
 	return r.change(st.target, func(dir *os.Root, name string) error {

@@ -40,9 +40,9 @@ func fileMode(bits uint32) fs.FileMode {
 // special is the type of a FIFO, a socket or a device, which no change may have.
 const special events.FileType = "special"
 
-// look returns what is at p, without its hash, or nil if nothing is. Nothing
+// lstat returns what is at p, without its hash, or nil if nothing is. Nothing
 // is below a link.
-func look(p confine.Path) (file *events.File, info fs.FileInfo, err error) {
+func lstat(p confine.Path) (file *events.File, info fs.FileInfo, err error) {
 	err = p.In(func(dir *os.Root, name string) (err error) {
 		if info, err = dir.Lstat(name); err != nil {
 			return err
@@ -67,10 +67,10 @@ func look(p confine.Path) (file *events.File, info fs.FileInfo, err error) {
 	return file, info, failed(p, err)
 }
 
-// lookFor returns what is at p, with its hash if that is needed to tell it from
-// one of the expected states.
-func lookFor(p confine.Path, expected ...*events.File) (*events.File, error) {
-	now, _, err := look(p)
+// Look returns what is at p, or nil if nothing is. It has its hash if that is
+// needed to tell it from one of the expected states.
+func Look(p confine.Path, expected ...*events.File) (*events.File, error) {
+	now, _, err := lstat(p)
 	if !is(now, events.Regular) {
 		return now, err
 	}
@@ -111,8 +111,8 @@ func holds(now, want *events.File) bool {
 	return now.Type == want.Type && now.Size == want.Size && now.Link == want.Link && (want.Hash == "" || now.Hash == want.Hash)
 }
 
-// matches is holds, and the same mode.
-func matches(now, want *events.File) bool {
+// Matches reports whether what [Look] found is the wanted state, mode and all.
+func Matches(now, want *events.File) bool {
 	return holds(now, want) && (now == nil || now.Mode == want.Mode)
 }
 

@@ -52,9 +52,9 @@ func (st *step) survey() error {
 	if st.moves() {
 		return st.surveyMove()
 	}
-	now, err := lookFor(st.target, st.Before, st.After)
+	now, err := Look(st.target, st.Before, st.After)
 	switch {
-	case matches(now, st.Before):
+	case Matches(now, st.Before):
 		st.stage = pending
 	case holds(now, st.After): // not every file system keeps modes
 		st.stage = done
@@ -69,13 +69,13 @@ func (st *step) survey() error {
 }
 
 func (st *step) surveyMove() error {
-	source, err := lookFor(st.source, st.Before)
+	source, err := Look(st.source, st.Before)
 	if err != nil {
 		return err
 	}
-	target, err := lookFor(st.target, st.After)
+	target, err := Look(st.target, st.After)
 	switch stays, arrived := holds(source, st.Before), holds(target, st.After); {
-	case target == nil && matches(source, st.Before):
+	case target == nil && Matches(source, st.Before):
 		st.stage = pending
 	case arrived && source == nil:
 		st.stage = done

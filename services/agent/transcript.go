@@ -1,0 +1,56 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tendonhq/tendon/internal/clip"
+	"github.com/tendonhq/tendon/services/agent/internal/model"
+)
+
+// transcript writes messages as text of about budget bytes at most, by cutting
+// the longest. The arguments of a call are left out unless shows says otherwise.
+func transcript(messages []*model.Message, budget int, shows func(tool string) bool) string {
+	var entries []string
+	for _, m := range messages {
+		if m.Text != "" {
+			entries = append(entries, fmt.Sprintf("%s: %s", m.Role, m.Text))
+		}
+		for _, c := range m.Calls {
+			entry := "assistant called " + c.Name
+			if shows(c.Name) {
+				entry += " " + string(c.Args)
+			}
+			entries = append(entries, entry)
+		}
+	}
+	// Short entries stay whole, and the rest share what those leave.
+	lengths := make([]int, len(entries))
+	for i, entry := range entries {
+		lengths[i] = len(entry)
+	}
+	slices.Sort(lengths)
+	share, left := budget, budget-len(entries)
+	for i, length := range lengths {
+		if each := left / (len(lengths) - i); length > each {
+			share = max(each, 80)
+			break
+		}
+		left -= length
+	}
+	for i := range entries {
+		entries[i] = abridge(entries[i], share)
+	}
+	return abridge(strings.Join(entries, "\n"), budget)
+}
+
+// abridge keeps both ends of a text that is too long.
+func abridge(text string, most int) string {
+	const gap = " […] "
+	if len(text) <= most || len(text) <= len(gap) {
+		return text
+	}
+	most = max(most-len(gap), 0)
+	return clip.Head(text, most*2/3) + gap + clip.Tail(text, most/3)
+}
