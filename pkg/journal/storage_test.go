@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/newest"
 	"github.com/tendonhq/tendon/internal/store"
@@ -14,17 +16,25 @@ func TestEveryStreamRefusesANewerFormat(t *testing.T) {
 	t.Parallel()
 	j := brokertest.Start(t).Open(t)
 	check(t, store.Of(j).Provision(t.Context(), "things"))
-	js, tried := jetStream(t, j), 0
+	js := jetStream(t, j)
 	_, err := js.Publish(t.Context(), "$KV.things.key", []byte("value"))
 	check(t, err)
+	// The listing has a time limit, so it is taken whole before the work.
+	var streams []*jetstream.StreamInfo
 	for info := range js.ListStreams(t.Context()).Info() {
+		streams = append(streams, info)
+	}
+	if len(streams) != 6 {
+		t.Errorf("there are %d streams", len(streams))
+	}
+	for _, info := range streams {
 		stamp := func(format string) {
 			info.Config.Metadata["tendon.format"] = format
 			_, err := js.UpdateStream(t.Context(), info.Config)
 			check(t, err)
 		}
 		name, own := info.Config.Name, info.Config.Metadata["tendon.format"]
-		if tried++; own != "1" {
+		if own != "1" {
 			t.Fatalf("%s is in format %q", name, own)
 		}
 		stamp("2")
@@ -44,8 +54,5 @@ func TestEveryStreamRefusesANewerFormat(t *testing.T) {
 			}
 		}
 		stamp(own)
-	}
-	if tried != 6 {
-		t.Errorf("there were %d streams", tried)
 	}
 }
