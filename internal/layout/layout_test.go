@@ -1,4 +1,4 @@
-// Package layout tests the rules about who may import whom.
+// Package layout tests the rules about who may import whom, and what is exported.
 package layout
 
 import (
