@@ -103,8 +103,8 @@ func (t Topic[A]) Loop(nc *nats.Conn, about string, answer func(ctx context.Cont
 			if err == nil {
 				r.Answer, err = answer(ctx, resource, string(m.Data))
 			}
-			if err != nil && !errors.As(err, &r.Refusal) {
-				r.Refusal = &Refusal{Code: events.CodeInvalid, Message: err.Error()}
+			if err != nil {
+				r = reply[A]{Refusal: refusal(err)} // what is refused is not told in part
 			}
 			whole, _ := json.Marshal(r) // plain data always encodes
 			for piece := range slices.Chunk(whole, min(maxPiece, int(nc.MaxPayload()))) {
@@ -123,4 +123,11 @@ func (t Topic[A]) Loop(nc *nats.Conn, about string, answer func(ctx context.Cont
 		<-ctx.Done()
 		return nil
 	}
+}
+
+func refusal(err error) *Refusal {
+	if r, ok := errors.AsType[*Refusal](err); ok {
+		return r
+	}
+	return &Refusal{Code: events.CodeInvalid, Message: err.Error()}
 }

@@ -1,0 +1,42 @@
+package inquiry_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/inquiry"
+	"github.com/tendonhq/tendon/pkg/journal"
+)
+
+func TestAsking(t *testing.T) {
+	topic, large := inquiry.Topic[string]("test"), strings.Repeat("x", 3<<20)
+	site := brokertest.Start(t)
+	site.Serve(t, func(ctx context.Context, j *journal.Journal, ready func()) error {
+		return topic.Loop(j.Conn(), "main", func(_ context.Context, resource, _ string) (string, error) {
+			if resource != "ada" {
+				return "what was found", errors.New("not for you")
+			}
+			return large, nil
+		})(ctx, ready)
+	})
+	nc := site.Open(t).Conn()
+
+	if got, err := topic.Ask(t.Context(), nc, "ada", "main", ""); err != nil || got != large {
+		t.Errorf("of an answer larger than a message, %d bytes came: %v", len(got), err)
+	}
+	if _, err := topic.Ask(t.Context(), nc, "ada", "other", ""); !errors.Is(err, nats.ErrNoResponders) {
+		t.Errorf("with no service: %v", err)
+	}
+	refused, err := nc.RequestWithContext(t.Context(), "tendon.inquiry.bob.test.main", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := `{"answer":"","refusal":{"code":"invalid","message":"not for you"}}`; string(refused.Data) != want {
+		t.Errorf("a refusal is %s", refused.Data)
+	}
+}
