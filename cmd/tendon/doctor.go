@@ -9,6 +9,7 @@ import (
 	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/term"
+	"github.com/tendonhq/tendon/internal/version"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -18,6 +19,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:  "Say what is there, what is missing and how to mend it.\nIt starts no work, and sends nothing to a model.",
 		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.showFinding(doctor.Finding{Check: "version", Status: doctor.Healthy, Detail: version.Full()})
 			if err := a.load(); err != nil {
 				a.showFinding(doctor.Unloaded(err))
 				return exit.Usage
