@@ -22,7 +22,7 @@ func signingKey(cfg *config.Config) (nkeys.KeyPair, error) {
 	path := cfg.Getenv(keyVariable)
 	named := path != ""
 	if !named {
-		path = filepath.Join(cfg.StateDir, "approval.nk")
+		path = filepath.Join(cfg.StateDir, "signing.nk")
 	}
 	seed, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) && !named {
