@@ -66,3 +66,20 @@ func TestAnExecutorCannotHideEventsFromAnother(t *testing.T) {
 	check(t, err)
 	same(t, foldCalls(t, journal.NewFolder(j, "test", func() *callNotes { return &callNotes{} }).Thread("t")), "before", completed)
 }
+
+// A reader can have the broker send a message of its own, headers and all, to the subject of a request.
+func TestADivertedMessageHidesNoEvents(t *testing.T) {
+	t.Parallel()
+	j := brokertest.Start(t).Open(t)
+	call := events.CallRef{Call: "c", Tool: "count"}
+	last, err := newFolder(j).Thread("t").Append(t.Context(), func(*notes) events.Event {
+		return events.Event{Run: "r", Executor: "x", Data: &events.ToolCompleted{CallRef: call}}
+	})
+	check(t, err)
+	request := events.Event{Thread: "t", Executor: "x", Data: &events.ToolRequested{CallRef: call}}
+	_, err = jetStream(t, j).PublishMsg(t.Context(),
+		&nats.Msg{Subject: request.Subject(events.LogRoot), Header: nats.Header{"Tendon-Last-Call": {"0"}, jetstream.StreamHeader: {"TENDON"}}},
+		jetstream.WithExpectLastSequenceForSubject(last.Seq, events.ThreadFilter(events.LogRoot, "t")))
+	check(t, err)
+	same(t, foldCalls(t, journal.NewFolder(j, "test", func() *callNotes { return &callNotes{} }).Thread("t")), completed)
+}

@@ -37,22 +37,25 @@ func previous(r store.Record, filter string) (seq uint64, known bool) {
 const lastCallHeader = "Tendon-Last-Call"
 
 // noCallSince reports whether nothing between seq and r is about a call. Only a
-// tool.requested is believed: no executor may write one, so none can hide an event from another.
+// tool.requested is believed, and no diverted one: no executor may write one, so
+// none can hide an event from another.
 func noCallSince(r store.Record, seq uint64) bool {
 	_, rest, _ := strings.Cut(strings.TrimPrefix(r.Subject, events.LogRoot+"."), ".")
 	last, err := strconv.ParseUint(r.Header.Get(lastCallHeader), 10, 64)
-	return err == nil && last <= seq && strings.HasPrefix(rest, "tool.requested.")
+	return err == nil && last <= seq && strings.HasPrefix(rest, "tool.requested.") && !diverted(r)
 }
 
 // errDiverted marks a message that the server copied out of a stream. Whoever
 // reads a stream names where the reply goes, and NATS checks no permission on that.
 var errDiverted = errors.New("it is a reply of the broker's, sent here by a reader of some stream")
 
+func diverted(r store.Record) bool { return len(r.Header[jetstream.StreamHeader]) > 0 }
+
 // decode turns a record into an entry. What is not a valid event comes back
 // with no Data. An error means that validity could not be learnt just now.
 func (j *Journal) decode(ctx context.Context, r store.Record) (Entry, error) {
 	e, resource, invalid := events.Decode(r.Subject, r.Header, r.Body)
-	if len(r.Header[jetstream.StreamHeader]) > 0 {
+	if diverted(r) {
 		invalid = errDiverted
 	}
 	from := origin{Record: r, size: len(r.Body)}

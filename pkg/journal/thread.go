@@ -31,7 +31,7 @@ const (
 // A State is what a thread's events add up to, for one reader.
 //
 // A state with a method CallsOnly() says that it ignores events that are about
-// no tool call. Many of those are then never read.
+// no tool call, and that its reader appends none. Many of those are then never read.
 type State interface {
 	// Apply takes the thread's next event. It must accept any event at all.
 	Apply(events.Event)
