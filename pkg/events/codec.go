@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"time"
 
 	cloudevents "github.com/cloudevents/sdk-go/v2/event"
 )
@@ -18,45 +19,44 @@ const ContentType = cloudevents.ApplicationCloudEventsJSON
 // ErrUnknownType is the error for a valid CloudEvent whose type this release does not have.
 var ErrUnknownType = errors.New("unknown event type")
 
+// An envelope is an event as it is written. Reading is left to the SDK, which
+// knows what else a CloudEvent may look like, but takes several times as long to write one.
+type envelope struct {
+	Version     string    `json:"specversion"`
+	ID          string    `json:"id"`
+	Source      string    `json:"source"`
+	Type        string    `json:"type"`
+	ContentType string    `json:"datacontenttype"`
+	Time        time.Time `json:"time,omitzero"`
+	Data        Data      `json:"data,omitempty"`
+	Thread      string    `json:"threadid,omitempty"`
+	Run         string    `json:"runid,omitempty"`
+	Executor    string    `json:"executor,omitempty"`
+	Traceparent string    `json:"traceparent,omitempty"`
+	Ref         string    `json:"dataref,omitempty"`
+}
+
 // MarshalJSON returns the event as a structured CloudEvent. One with a Ref
 // carries that in place of its data.
 func (e Event) MarshalJSON() ([]byte, error) {
-	if e.Data == nil {
+	source, err := url.Parse(e.Source)
+	switch {
+	case e.Data == nil:
 		return nil, errors.New("the event has no data")
+	case strings.TrimSpace(e.ID) == "":
+		return nil, errors.New("the event has no id")
+	case err != nil || source.String() == "":
+		return nil, fmt.Errorf("the event's source %q is not a URI reference", e.Source)
 	}
-	ce := cloudevents.New()
-	ce.SetID(e.ID)
-	ce.SetSource(e.Source)
-	ce.SetType(e.Data.Type())
-	ce.SetTime(e.Time)
-	ce.SetDataContentType(cloudevents.ApplicationJSON)
-	for _, x := range e.extensions() {
-		if *x.value != "" {
-			ce.SetExtension(x.name, *x.value)
-		}
+	written := envelope{
+		Version: cloudevents.CloudEventsVersionV1, ID: e.ID, Source: source.String(), Type: e.Data.Type(),
+		ContentType: cloudevents.ApplicationJSON, Time: e.Time.UTC(),
+		Thread: e.Thread, Run: e.Run, Executor: e.Executor, Traceparent: e.Traceparent, Ref: e.Ref,
 	}
 	if e.Ref == "" {
-		var err error
-		if ce.DataEncoded, err = marshal(e.Data); err != nil {
-			return nil, err
-		}
+		written.Data = e.Data
 	}
-	if err := ce.Validate(); err != nil {
-		return nil, err
-	}
-	return ce.MarshalJSON()
-}
-
-type extension struct {
-	name  string
-	value *string
-}
-
-func (e *Event) extensions() [5]extension {
-	return [...]extension{
-		{"threadid", &e.Thread}, {"runid", &e.Run}, {"executor", &e.Executor},
-		{"traceparent", &e.Traceparent}, {"dataref", &e.Ref},
-	}
+	return marshal(&written)
 }
 
 // UnmarshalJSON reads a structured CloudEvent that has no subject beside it,
@@ -77,12 +77,16 @@ func (e *Event) from(ce cloudevents.Event) error {
 	if !ok {
 		return fmt.Errorf("%w %q", ErrUnknownType, ce.Type())
 	}
-	*e = Event{ID: ce.ID(), Source: ce.Source(), Time: ce.Time()}
-	e.Data, _ = reflect.New(payload).Interface().(Data)
-	given := ce.Extensions() // each call copies them
-	for _, x := range e.extensions() {
-		*x.value, _ = given[x.name].(string)
+	extensions := ce.Extensions() // each call copies them
+	text := func(name string) string {
+		s, _ := extensions[name].(string)
+		return s
 	}
+	*e = Event{
+		ID: ce.ID(), Source: ce.Source(), Time: ce.Time(),
+		Thread: text("threadid"), Run: text("runid"), Executor: text("executor"), Traceparent: text("traceparent"), Ref: text("dataref"),
+	}
+	e.Data, _ = reflect.New(payload).Interface().(Data)
 	if e.Ref != "" || len(ce.Data()) == 0 {
 		return nil
 	}

@@ -2,6 +2,7 @@ package events_test
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
@@ -112,6 +113,38 @@ func TestCanonical(t *testing.T) {
 	} {
 		if got := events.Value(spelt).Canonical(); string(got) != want {
 			t.Errorf("%s became %s, want %s", spelt, got, want)
+		}
+	}
+}
+
+func TestAnEventThatIsNoCloudEventIsNotWritten(t *testing.T) {
+	for want, e := range map[string]events.Event{
+		"no data":      {ID: "1", Source: "test"},
+		"no id":        {ID: " ", Source: "test", Data: &events.RunStarted{}},
+		`source ""`:    {ID: "1", Data: &events.RunStarted{}},
+		`source "%zz"`: {ID: "1", Source: "%zz", Data: &events.RunStarted{}},
+	} {
+		if _, err := e.MarshalJSON(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestTextReadsAsEncodingJSONReadsIt(t *testing.T) {
+	pieces := []string{`"`, `\`, `\\`, `\"`, `\n`, `\/`, `\b`, `\x41`, `\u00e9`, `\ud83d`, "\n", "\x00", "\xff", " ", "é", "a"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20000 {
+		v := `"`
+		for range random.IntN(5) {
+			v += pieces[random.IntN(len(pieces))]
+		}
+		v += `"` + []string{"", "", " ", "x"}[random.IntN(4)]
+		var want string
+		if json.Unmarshal([]byte(v), &want) != nil {
+			want = v
+		}
+		if got := events.Value(v).String(); got != want {
+			t.Fatalf("%q reads as %q, want %q", v, got, want)
 		}
 	}
 }

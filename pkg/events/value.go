@@ -3,6 +3,9 @@ package events
 import (
 	"bytes"
 	"encoding/json"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // A Value is any JSON value: most often text, but a tool or a workflow may
@@ -20,6 +23,10 @@ func JSON(x any) (Value, error) { return marshal(x) }
 
 // String returns text as it is, and any other value as JSON.
 func (v Value) String() string {
+	// This is far quicker, and differs only in what it makes of broken Unicode.
+	if bytes.HasPrefix(v, []byte(`"`)) && utf8.Valid(v) && !bytes.Contains(v, []byte(`\u`)) && gjson.ValidBytes(v) {
+		return gjson.ParseBytes(v).Str
+	}
 	var s string
 	if json.Unmarshal(v, &s) == nil {
 		return s
