@@ -51,7 +51,7 @@ func (s *Store) Consume(ctx context.Context, from jetstream.StreamConfig, c Cons
 	}
 
 	pool := newPool(cmp.Or(c.Slots, 256), c.Queues, s.log.With("consumer", c.Name), handle)
-	defer pool.working.Wait()
+	defer pool.crew.dismiss()
 	for ctx.Err() == nil {
 		err := pool.fill(ctx, consumer)
 		switch {

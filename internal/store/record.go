@@ -21,7 +21,12 @@ type Record struct {
 // the same name that the writer set, and are taken off again.
 func Relayed(m *nats.Msg) Record {
 	take := func(name string) (last string) {
-		if values := m.Header[name]; len(values) > 0 {
+		switch values := m.Header[name]; len(values) {
+		case 0:
+		case 1:
+			last = values[0]
+			delete(m.Header, name)
+		default:
 			last, m.Header[name] = values[len(values)-1], values[:len(values)-1]
 		}
 		return last
