@@ -5,13 +5,15 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync"
+	"sync/atomic"
 )
 
 // Fast answers as Handler(FromPrompt) does, but checks nothing and decodes only
-// the last user message. It needs compact JSON in which "role" is the first key
+// the last user message, if that is new. It needs compact JSON in which "role" is the first key
 // of each message, and no images in results.
 func Fast() http.Handler {
 	buffers := sync.Pool{New: func() any { return new(bytes.Buffer) }}
+	var latest atomic.Pointer[parsed]
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := buffers.Get().(*bytes.Buffer) //nolint:forcetypeassert // the pool holds nothing else
 		defer buffers.Put(body)
@@ -21,13 +23,25 @@ func Fast() http.Handler {
 			return
 		}
 		last, messages, results := skim(body.Bytes())
-		var user wireMessage
-		if json.NewDecoder(bytes.NewReader(last)).Decode(&user) != nil {
-			refuse(w, http.StatusBadRequest, "invalid_request", `no message starts with {"role":"user"`)
-			return
+		p := latest.Load()
+		if p == nil || !bytes.HasPrefix(last, p.message) {
+			var user wireMessage
+			dec := json.NewDecoder(bytes.NewReader(last))
+			if dec.Decode(&user) != nil {
+				refuse(w, http.StatusBadRequest, "invalid_request", `no message starts with {"role":"user"`)
+				return
+			}
+			p = &parsed{bytes.Clone(last[:dec.InputOffset()]), parse(user.Content.text)}
+			latest.Store(p)
 		}
-		follow(user.Content.text, results).send(r.Context(), w, messages, tokens(body.Len()))
+		p.script.follow(results).send(r.Context(), w, messages, tokens(body.Len()))
 	})
+}
+
+// A parsed is a user's message, and the script in it.
+type parsed struct {
+	message []byte
+	script  Script
 }
 
 // skim returns body from its last user message on, and counts all messages and

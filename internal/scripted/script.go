@@ -24,16 +24,19 @@ func (s Script) String() string { return string(encode(s)) }
 // A message that is no script is answered with "done 0".
 func FromPrompt(req Request) Reply {
 	prompt, results := req.Prompt()
-	return follow(prompt, len(results))
+	return parse(prompt).follow(len(results))
 }
 
-func follow(prompt string, results int) Reply {
-	var s Script
+func parse(prompt string) (s Script) {
 	dec := json.NewDecoder(strings.NewReader(prompt))
 	dec.UseNumber()
 	if dec.Decode(&s) != nil {
-		s = Script{}
+		return Script{}
 	}
+	return s
+}
+
+func (s Script) follow(results int) Reply {
 	round := 0
 	for _, turn := range s.Turns {
 		round += len(turn)
