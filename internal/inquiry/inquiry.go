@@ -17,6 +17,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/tendonhq/tendon/internal/election"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -128,6 +129,9 @@ func (t Topic[A]) Loop(nc *nats.Conn, about string, answer func(ctx context.Cont
 func refusal(err error) *Refusal {
 	if r, ok := errors.AsType[*Refusal](err); ok {
 		return r
+	}
+	if election.Explains(err) || errors.Is(err, nats.ErrNoResponders) || errors.Is(err, context.Canceled) {
+		return &Refusal{Code: events.CodeUnavailable, Message: err.Error()} // the question is not at fault
 	}
 	return &Refusal{Code: events.CodeInvalid, Message: err.Error()}
 }

@@ -3,6 +3,7 @@ package inquiry_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
 	"github.com/tendonhq/tendon/internal/inquiry"
+	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
@@ -17,7 +19,10 @@ func TestAsking(t *testing.T) {
 	topic, large := inquiry.Topic[string]("test"), strings.Repeat("x", 3<<20)
 	site := brokertest.Start(t)
 	site.Serve(t, func(ctx context.Context, j *journal.Journal, ready func()) error {
-		return topic.Loop(j.Conn(), "main", func(_ context.Context, resource, _ string) (string, error) {
+		return topic.Loop(j.Conn(), "main", func(_ context.Context, resource, question string) (string, error) {
+			if question == "during an election" {
+				return "", fmt.Errorf("read the log: %w", nats.ErrTimeout)
+			}
 			if resource != "ada" {
 				return "what was found", errors.New("not for you")
 			}
@@ -31,6 +36,10 @@ func TestAsking(t *testing.T) {
 	}
 	if _, err := topic.Ask(t.Context(), nc, "ada", "other", ""); !errors.Is(err, nats.ErrNoResponders) {
 		t.Errorf("with no service: %v", err)
+	}
+	_, err := topic.Ask(t.Context(), nc, "ada", "main", "during an election")
+	if r, ok := errors.AsType[*inquiry.Refusal](err); !ok || r.Code != events.CodeUnavailable {
+		t.Errorf("when the service cannot reach the log: %#v", err)
 	}
 	refused, err := nc.RequestWithContext(t.Context(), "tendon.inquiry.bob.test.main", nil)
 	if err != nil {
