@@ -29,6 +29,15 @@ func TestAutoTakesTheStrongestAndSaysWhyNot(t *testing.T) {
 	}
 }
 
+// The doctor prints both Stages and the gaps.
+func TestTheGapsLeaveStagingToStages(t *testing.T) {
+	r := newRig(t, "landlock")
+	d, err := r.open().Describe()
+	if r.must(err); d.Stages || len(d.Gaps) == 0 || strings.Contains(strings.Join(d.Gaps, " "), "staged") {
+		t.Errorf("got %+v", d)
+	}
+}
+
 func TestANamedBackEndNeverStepsDown(t *testing.T) {
 	r := newRig(t, "none")
 	r.write(r.outside+"/bwrap", "#!/bin/sh\necho usage: bwrap --bind\n")

@@ -49,7 +49,6 @@ func (b *container) empty() string { return filepath.Join(b.options.Dir, "empty"
 
 func (*container) describe() Description {
 	return Description{ConfinesFiles: true, ConfinesNetwork: true, Gaps: []string{
-		"A command's changes are not staged and cannot be undone.",
 		"A command that is given the network can connect to every port of this machine.",
 		gapResources,
 	}}

@@ -39,7 +39,6 @@ func openLandlock(o Options) (backend, error) {
 
 func (l *landlock) describe() Description {
 	gaps := []string{
-		"A command's changes are not staged and cannot be undone.",
 		"A command that may write can change the configuration and git's hooks, and rename a file that it may not read.",
 		"A command can see which paths and processes exist, and change the modes and times of your files.",
 	}

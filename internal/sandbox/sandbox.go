@@ -40,7 +40,7 @@ type Description struct {
 	Stages          bool     // Command.Layer works
 	ConfinesFiles   bool     // Hidden, Command.Masked and Command.ReadOnly hold
 	ConfinesNetwork bool     // there is no network without Command.Network
-	Gaps            []string // what it does not protect, a sentence each
+	Gaps            []string // what it does not protect, a sentence each; that it does not stage is not among them
 }
 
 // A Sandbox starts commands. It is safe for concurrent use.

@@ -45,7 +45,7 @@ func checkSandbox(cfg *config.Config, name, root string) Finding {
 	}
 	status, staging := Healthy, "Commands are staged: their changes pass the rules, and can be undone."
 	if !d.Stages || !cfg.Workspaces[name].Sandbox.Stage {
-		status, staging = Lacking, "Commands are not staged, so each asks first unless a rule allows it."
+		status, staging = Lacking, "Commands are not staged, so they cannot be undone, and each asks first unless a rule allows it."
 	}
 	said := append([]string{fmt.Sprintf("%s: %s, since %s", name, d.Backend, d.Why), staging}, d.Gaps...)
 	if cfg.Workspaces[name].Users != "" {
