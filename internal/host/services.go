@@ -8,8 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nats-io/nats.go/jetstream"
-
+	"github.com/tendonhq/tendon/internal/backlog"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -81,16 +80,5 @@ func (s *Session) startServices(ctx context.Context, wanted []service) error {
 func (s *Session) settle(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, noticeAfter)
 	defer cancel()
-	js, err := jetstream.New(s.Journal.Conn())
-	if err != nil {
-		return
-	}
-	_ = s.until(ctx, "", func() (bool, error) {
-		consumer, err := js.Consumer(ctx, "TENDON", "approval")
-		if err != nil {
-			return false, err
-		}
-		info := consumer.CachedInfo()
-		return info.NumPending == 0 && info.NumAckPending == 0, nil
-	})
+	backlog.Await(ctx, s.Journal, "approval", nil)
 }

@@ -6,15 +6,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-
+	"github.com/tendonhq/tendon/internal/backlog"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
-const (
-	flushLimit = 3 * time.Second
-	lookEvery  = 5 * time.Millisecond
-)
+const flushLimit = 3 * time.Second
 
 // Consume is [journal.Journal.Consume], but when ctx ends it first sends what
 // is left, for a few seconds at most. It stops trying once futile, if that is
@@ -26,18 +22,7 @@ func Consume(ctx context.Context, j *journal.Journal, c journal.Consumer, futile
 		defer stop()
 		flushing, cancel := context.WithTimeout(sending, flushLimit)
 		defer cancel()
-		for (futile == nil || !futile()) && behind(flushing, j, c.Name) {
-			time.Sleep(lookEvery)
-		}
+		backlog.Await(flushing, j, c.Name, futile)
 	})()
 	return j.Consume(sending, c, send)
-}
-
-func behind(ctx context.Context, j *journal.Journal, name string) bool {
-	js, err := jetstream.New(j.Conn())
-	if err != nil || !j.Conn().IsConnected() {
-		return false
-	}
-	consumer, err := js.Consumer(ctx, "TENDON", name)
-	return err == nil && (consumer.CachedInfo().NumPending > 0 || consumer.CachedInfo().NumAckPending > 0)
 }
