@@ -10,10 +10,11 @@ import (
 	"time"
 	_ "time/tzdata" // for CRON_TZ on Windows and in a bare container
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/robfig/cron/v3"
 
 	"github.com/tendonhq/tendon/internal/policy"
-	jsonschema "github.com/tendonhq/tendon/internal/schema"
+	schemas "github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/internal/workflow"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -155,11 +156,16 @@ func (l *loader) readWorkflow(w *Workflow, k key) {
 }
 
 func (l *loader) checkWorkflow(w Workflow, k key) {
-	if m := w.Definition().Check(); m != nil {
-		l.fail(k.sub(m.At), "%s", printable(m.Message))
+	var inputs []string
+	if w.Input != "" {
+		input := l.toolSchema(w.Input, k.sub("input"))
+		if input.Type != "object" {
+			l.fail(k.sub("input"), "this must be the JSON Schema of an object, with `type: object` and `properties`")
+		}
+		inputs = declaredFields(input)
 	}
-	if w.Input != "" && l.toolSchema(w.Input, k.sub("input")).Type != "object" {
-		l.fail(k.sub("input"), "this must be the JSON Schema of an object, with `type: object` and `properties`")
+	if m := w.Definition().Check(inputs...); m != nil {
+		l.fail(k.sub(m.At), "%s", printable(m.Message))
 	}
 	w.Definition().Walk(func(at string, s *workflow.Step) {
 		_, isAgent := l.Agents[s.Agent]
@@ -175,6 +181,16 @@ func (l *loader) checkWorkflow(w Workflow, k key) {
 			l.fail(step.sub("workflow"), "there is no workflow %q; %s", s.Workflow, suggest(s.Workflow, namesOf(l.Workflows)))
 		}
 	})
+}
+
+// declaredFields returns the fields of an object's schema, or none if it may speak of others too.
+func declaredFields(s *jsonschema.Schema) []string {
+	open := s.AdditionalProperties != nil && s.AdditionalProperties.Not == nil // false is read as {not: {}}
+	composed := s.Ref != "" || s.If != nil || len(s.AllOf)+len(s.AnyOf)+len(s.OneOf)+len(s.PatternProperties)+len(s.DependentSchemas) > 0
+	if open || composed || len(s.Properties) == 0 {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(namesOf(s.Properties), s.Required...))))
 }
 
 func (l *loader) checkSchedule(w *Workflow, k key) {
@@ -195,7 +211,7 @@ func (l *loader) checkSchedule(w *Workflow, k key) {
 		l.fail(k.sub("scheduled").sub("resource"), "%v", err)
 	}
 	w.Scheduled.Input = cmp.Or(w.Scheduled.Input, "{}")
-	if err := jsonschema.Check([]byte(w.Input), []byte(w.Scheduled.Input)); err != nil {
+	if err := schemas.Check([]byte(w.Input), []byte(w.Scheduled.Input)); err != nil {
 		l.fail(k.sub("scheduled").sub("input"), "it does not fit the workflow's input: %s", printable(err.Error()))
 	}
 }

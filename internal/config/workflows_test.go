@@ -81,6 +81,26 @@ func TestMistakesInWorkflows(t *testing.T) {
 	}
 }
 
+func TestAWorkflowReadsOnlyTheInputThatItDeclares(t *testing.T) {
+	with := func(schema string) string {
+		return "workflows:\n  w:\n    input: {type: object, " + schema + "}\n    steps: [{bail: '{{ input.topic.name }}'}]"
+	}
+	for _, schema := range []string{"properties: {topics: {}}", "properties: {topics: {}}, additionalProperties: false"} {
+		refused(t, t.TempDir(), with(schema), "tendon.yaml:4", `the input has no "topic"; its schema has topics`)
+	}
+	for _, schema := range []string{
+		"description: anything",
+		"properties: {topic: {}}",
+		"properties: {a: {}}, required: [topic]",
+		"properties: {a: {}}, additionalProperties: true",
+		"properties: {a: {}}, allOf: [{properties: {topic: {}}}]",
+	} {
+		if _, err := config.Parse(t.TempDir(), []byte(with(schema)), nil); err != nil {
+			t.Errorf("%s: %v", schema, err)
+		}
+	}
+}
+
 func TestTicks(t *testing.T) {
 	friday := time.Date(2027, 1, 1, 12, 3, 7, 0, time.UTC)
 	for line, want := range map[string]string{

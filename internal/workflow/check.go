@@ -23,14 +23,13 @@ var fields = []string{"output", "status", "approved", "answer", "reason", "by", 
 
 var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
 
-// Check returns the first mistake in the definition, or nil.
-func (d *Definition) Check() *Mistake {
-	c := check(d)
-	return c.mistake
-}
+// Check returns the first mistake in the definition, or nil. If inputs are
+// given, they are all the fields that an expression may read of the input.
+func (d *Definition) Check(inputs ...string) *Mistake { return check(d, inputs).mistake }
 
 // A checker reads a definition as a run would, with the ids that each step can see.
 type checker struct {
+	inputs  []string
 	mistake *Mistake
 	taken   map[string]bool
 	watched map[string]bool // the ids whose status or approval some expression reads
@@ -41,8 +40,8 @@ type checker struct {
 
 type visible map[string]bool
 
-func check(d *Definition) *checker {
-	c := &checker{taken: map[string]bool{}, watched: map[string]bool{}}
+func check(d *Definition, inputs []string) *checker {
+	c := &checker{inputs: inputs, taken: map[string]bool{}, watched: map[string]bool{}}
 	seen := visible{}
 	c.sequence("steps", d.Steps, seen)
 	c.template("output", d.Output, seen)
@@ -196,6 +195,8 @@ func (c *checker) reader(seen visible) evaluator {
 				return nil, fmt.Errorf("in %s: there is an item only inside a foreach", source)
 			case path[0] == "index" && c.looping == 0:
 				return nil, fmt.Errorf("in %s: there is an index only inside a foreach or a loop", source)
+			case path[0] == "input" && len(path) > 1 && len(c.inputs) > 0 && !slices.Contains(c.inputs, path[1]):
+				return nil, fmt.Errorf("in %s: the input has no %q; its schema has %s", source, path[1], strings.Join(c.inputs, ", "))
 			case path[0] != "steps" || len(path) == 1:
 			case !seen[path[1]]:
 				return nil, fmt.Errorf("in %s: no step with the id %q has finished by then", source, path[1])

@@ -99,7 +99,7 @@ func Input(given events.Value) events.Value {
 
 // Start begins a run.
 func Start(d *Definition, input events.Value) *Execution {
-	checked := check(d)
+	checked := check(d, nil)
 	x := &Execution{
 		input: expr.FromJSON(Input(input)), watched: checked.watched, values: map[string]*expr.Value{},
 		calls: map[string]*pending{}, attempts: map[string]int{}, finished: map[string]outcome{},
