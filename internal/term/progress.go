@@ -14,7 +14,7 @@ type Progress struct {
 	run      string
 	below    map[string]descendant // by run
 	total    events.Usage
-	args     map[string]events.Value // of the calls in progress
+	actions  map[string]string // the best that is known of what each call in progress does
 	direct   bool                    // the run is one call, with no model
 	streamed string                  // of the reply on its way
 	said     string                  // the last reply, if it is on the terminal already
@@ -22,7 +22,7 @@ type Progress struct {
 
 // NewProgress returns the display of one run. Only that run's answer goes to standard output.
 func (s *Screen) NewProgress(run string) *Progress {
-	return &Progress{out: s.Out, err: s.Err, run: run, below: map[string]descendant{}, args: map[string]events.Value{}}
+	return &Progress{out: s.Out, err: s.Err, run: run, below: map[string]descendant{}, actions: map[string]string{}}
 }
 
 // Total sets the tokens that the run and its descendants have used in all.
@@ -66,7 +66,13 @@ func (p *Progress) Skip(e events.Event) {
 	case *events.RunStarted:
 		p.direct = p.direct || e.Run == p.run && d.Call != nil
 	case *events.ToolRequested:
-		p.args[d.Call] = d.Args
+		p.actions[d.Call] = d.Tool + " " + string(d.Args)
+	case *events.ToolSuspended:
+		if d.Question == "" { // a question is not what the call does
+			p.actions[d.Call] = cmp.Or(d.Summary, p.actions[d.Call])
+		}
+	case *events.ToolStarted:
+		p.actions[d.Call] = cmp.Or(d.Summary, p.actions[d.Call])
 	}
 }
 
@@ -134,8 +140,8 @@ func (p *Progress) reply(d *events.ModelResponded) {
 
 func (p *Progress) result(run, step string, d *events.ToolCompleted) {
 	who, columns := p.below[run], p.err.width()
-	action := Brief(join(": ", who.name, step, cmp.Or(d.Summary, d.Tool+" "+string(p.args[d.Call]))), max(columns-len(who.indent)-16, 8))
-	delete(p.args, d.Call)
+	action := Brief(join(": ", who.name, step, cmp.Or(d.Summary, p.actions[d.Call], d.Tool)), max(columns-len(who.indent)-16, 8))
+	delete(p.actions, d.Call)
 	switch {
 	case d.Task != "":
 		p.err.Say("%s %s goes on in the background, as task %s", p.err.mark("running"), Line(d.Tool), Line(d.Task))
