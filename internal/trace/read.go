@@ -71,8 +71,11 @@ func (t *Tree) applyRun(e events.Event) {
 	case *events.RunWaiting:
 		run.Status = Waiting
 	case *events.RunCompleted:
-		run.Output = d.Output
-		run.end(e.Time, Completed)
+		if run.Output = d.Output; d.Status == "" || d.Status == events.OK {
+			run.end(e.Time, Completed)
+		} else {
+			run.end(e.Time, string(d.Status))
+		}
 	case *events.RunFailed:
 		run.Error = d.Error
 		run.end(e.Time, Failed)

@@ -25,7 +25,8 @@ const (
 )
 
 // How a span stands. A tool call that has ended has its [events.Status]
-// instead, and a wait that was decided has its [events.Verdict].
+// instead, as has a run whose one call did not succeed. A wait that was decided
+// has its [events.Verdict].
 const (
 	Queued    = "queued"
 	Running   = "running"

@@ -132,6 +132,20 @@ func TestAStreamResumesFromAnyEvent(t *testing.T) {
 	}
 }
 
+func TestARunWhoseOneCallFailsHasFailed(t *testing.T) {
+	s := start(t, agenttest.Options{})
+	bad := s.begin("ana", `{"thread": "t", "tool": "read_file", "input": {"path": "missing"}}`)
+	s.reaches(bad, "failed")
+	good := s.begin("ana", `{"thread": "t", "tool": "list_files", "input": {}}`)
+	s.reaches(good, "completed")
+	runs := parse[[]client.Run](s, s.shows("ana", "/api/runs"))
+	if len(runs) != 2 || runs[0].State != client.Completed || runs[1].State != client.Failed {
+		t.Errorf("got %+v", runs)
+	}
+	s.shows("ana", "/api/runs/"+bad.ID, `"state":"failed"`)
+	s.shows("ana", "/api/runs/"+bad.ID+"/trace", `"status":"error"`, `!"completed"`)
+}
+
 func TestAModelSpanOpensToWhatWasSent(t *testing.T) {
 	s := start(t, agenttest.Options{
 		Config: "models: {default: {provider: openai, name: scripted, context_window: 8000}}\nagents: {default: {tools: [list_files, remember]}}",
