@@ -2,8 +2,6 @@ package config
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -53,9 +51,7 @@ func (l *loader) agents() {
 			l.fail(k.sub("model"), "there is no model %q under models; %s", a.Model, suggest(a.Model, namesOf(l.Models)))
 		}
 		a.Workspace = cmp.Or(a.Workspace, "main")
-		if _, ok := l.Workspaces[a.Workspace]; !ok {
-			l.fail(k.sub("workspace"), "there is no workspace %q; %s", a.Workspace, suggest(a.Workspace, namesOf(l.Workspaces)))
-		}
+		checkReference(l, k.sub("workspace"), "workspace", a.Workspace, l.Workspaces)
 		for i, tool := range a.Tools {
 			l.checkToolName(tool, k.sub("tools").item(i))
 		}
@@ -68,9 +64,7 @@ func (l *loader) agents() {
 			l.loosens(steps, "raises the limit from %d to %d", defaultMaxSteps, a.MaxSteps)
 		}
 		for i, sub := range a.Agents {
-			if _, ok := l.Agents[sub]; !ok {
-				l.fail(k.sub("agents").item(i), "there is no agent %q; %s", sub, suggest(sub, namesOf(l.Agents)))
-			}
+			checkReference(l, k.sub("agents").item(i), "agent", sub, l.Agents)
 		}
 		for i, tool := range a.Context.Arguments {
 			l.checkToolName(tool, k.sub("context").sub("arguments").item(i))
@@ -80,24 +74,4 @@ func (l *loader) agents() {
 		l.Agents[name] = a
 	}
 	l.checkCycles("agents", namesOf(l.Agents), func(name string) []string { return l.Agents[name].Agents })
-}
-
-// checkCycles refuses entries of a section that call, in the end, themselves.
-func (l *loader) checkCycles(section key, names []string, calls func(name string) []string) {
-	done := map[string]bool{}
-	var visit func(chain []string)
-	visit = func(chain []string) {
-		name := chain[len(chain)-1]
-		for _, next := range calls(name) {
-			if i := slices.Index(chain, next); i >= 0 {
-				l.fail(section.sub(name), "this makes a cycle: %s", printable(strings.Join(chain[i:], " → ")+" → "+next))
-			} else if !done[next] {
-				visit(append(slices.Clip(chain), next))
-			}
-		}
-		done[name] = true
-	}
-	for _, name := range names {
-		visit([]string{name})
-	}
 }

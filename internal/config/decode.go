@@ -29,10 +29,10 @@ func (l *loader) decode(n *yaml.Node, v reflect.Value, k key, tag reflect.Struct
 		*target = l.decodeJSON(n, k)
 		return
 	case *Web:
-		l.decodeWeb(n, target, k)
+		l.decodeSwitch(n, v, &target.On, k)
 		return
 	case *LSP:
-		l.decodeLSP(n, target, k)
+		l.decodeSwitch(n, v, &target.On, k)
 		return
 	case *LanguageServers:
 		l.decodeServers(n, target, k)
@@ -110,6 +110,15 @@ func (l *loader) decodeStruct(n *yaml.Node, v reflect.Value, k key) {
 		if field.Tag.Get("required") != "" && !l.has(k.sub(name)) {
 			l.fail(k, "the key %q is missing", name)
 		}
+	}
+}
+
+// decodeSwitch reads a section that is true, false, or its settings, which switch it on.
+func (l *loader) decodeSwitch(n *yaml.Node, settings reflect.Value, on *bool, k key) {
+	if *on = true; n.Kind == yaml.ScalarNode {
+		l.decodeScalar(n, reflect.ValueOf(on).Elem(), k, "")
+	} else {
+		l.decodeStruct(n, settings, k)
 	}
 }
 

@@ -23,15 +23,13 @@ type Trigger struct {
 var triggerScope = expr.NewScope(map[string]expr.Kind{"state": expr.Object, "previous": expr.Object, "device": expr.Object})
 
 func (l *loader) trigger(t Trigger, k key) Trigger {
-	_, isWorkflow := l.Workflows[t.Workflow]
-	_, isAgent := l.Agents[cmp.Or(t.Agent, "default")]
 	switch {
 	case (t.Workflow == "") == (t.Prompt == ""), t.Workflow != "" && t.Agent != "":
 		l.fail(k, "give either a prompt for an agent, or a workflow")
-	case t.Workflow != "" && !isWorkflow:
-		l.fail(k.sub("workflow"), "there is no workflow %q; %s", t.Workflow, suggest(t.Workflow, namesOf(l.Workflows)))
-	case !isAgent:
-		l.fail(k.sub("agent"), "there is no agent %q; %s", t.Agent, suggest(t.Agent, namesOf(l.Agents)))
+	case t.Workflow != "":
+		checkReference(l, k.sub("workflow"), "workflow", t.Workflow, l.Workflows)
+	case t.Agent != "":
+		checkReference(l, k.sub("agent"), "agent", t.Agent, l.Agents)
 	}
 	if t.When != "" {
 		var err error

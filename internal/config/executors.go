@@ -25,3 +25,34 @@ func (c *Config) Outside(executor string) bool {
 	_, configured := c.Workspaces[workspace]
 	return executor != "agent" && executor != "agent-tools" && executor != DeviceExecutor && !c.searches(executor) && (!ok || !configured)
 }
+
+// LSPOf returns the settings behind an executor, if it is a workspace's language servers.
+func (c *Config) LSPOf(executor string) (settings LSP, ok bool) {
+	name, ok := strings.CutPrefix(executor, LSPExecutor(""))
+	w, configured := c.Workspaces[name]
+	if !ok || !configured {
+		return LSP{}, false
+	}
+	return w.LSP, true
+}
+
+// searches reports whether an executor is the search tool of a workspace.
+func (c *Config) searches(executor string) bool {
+	workspace, ok := strings.CutPrefix(executor, SearchExecutor(""))
+	_, configured := c.Workspaces[workspace]
+	return ok && configured
+}
+
+// SwitchedOff reports whether an executor is one of Tendon's own that does not
+// run now, although the catalog may still list it.
+func (c *Config) SwitchedOff(executor string) bool {
+	settings, ok := c.LSPOf(executor)
+	return ok && !settings.On || c.formerMCP(executor) || executor == DeviceExecutor && !c.Devices.On()
+}
+
+// formerMCP reports whether an executor is that of a server which is no longer configured.
+func (c *Config) formerMCP(executor string) bool {
+	name, ok := strings.CutPrefix(executor, mcpExecutorPrefix)
+	_, configured := c.MCP[name]
+	return ok && !configured && (!c.Search.Web.On || name != webServer)
+}

@@ -2,8 +2,6 @@ package config
 
 import (
 	"cmp"
-	"net/url"
-	"strings"
 	"time"
 )
 
@@ -14,21 +12,14 @@ type Embeddings struct {
 	APIKey  string `yaml:"api_key" secret:"true" doc:"Sent as a bearer token."`
 }
 
-// searches reports whether an executor is the search tool of a workspace.
-func (c *Config) searches(executor string) bool {
-	workspace, ok := strings.CutPrefix(executor, SearchExecutor(""))
-	_, configured := c.Workspaces[workspace]
-	return ok && configured
-}
-
 func (l *loader) index() {
 	l.Search.Wait = cmp.Or(l.Search.Wait, Duration(30*time.Second))
 	e, k := l.Search.Embeddings, key("search").sub("embeddings").sub("base_url")
 	if e == (Embeddings{}) {
 		return
 	}
-	if u, err := url.Parse(e.BaseURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		l.fail(k, "it must be a URL that starts with http:// or https://")
+	if !isWebURL(e.BaseURL) {
+		l.fail(k, notWebURL)
 		return
 	}
 	l.loosens(k, "sends the workspace's files and the key to %s", redacted(e.BaseURL))

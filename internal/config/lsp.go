@@ -44,31 +44,6 @@ type LanguageServer struct {
 
 var builtinServers = []string{"typescript", "eslint", "python", "go", "rust"}
 
-// LSPOf returns the settings behind an executor, if it is a workspace's language servers.
-func (c *Config) LSPOf(executor string) (settings LSP, ok bool) {
-	name, ok := strings.CutPrefix(executor, LSPExecutor(""))
-	w, configured := c.Workspaces[name]
-	if !ok || !configured {
-		return LSP{}, false
-	}
-	return w.LSP, true
-}
-
-// SwitchedOff reports whether an executor is one of Tendon's own that does not
-// run now, although the catalog may still list it.
-func (c *Config) SwitchedOff(executor string) bool {
-	settings, ok := c.LSPOf(executor)
-	return ok && !settings.On || c.formerMCP(executor) || executor == DeviceExecutor && !c.Devices.On()
-}
-
-func (l *loader) decodeLSP(n *yaml.Node, s *LSP, k key) {
-	if s.On = true; n.Kind == yaml.ScalarNode {
-		l.decodeScalar(n, reflect.ValueOf(&s.On).Elem(), k, "")
-	} else {
-		l.decodeStruct(n, reflect.ValueOf(s).Elem(), k)
-	}
-}
-
 func (l *loader) decodeServers(n *yaml.Node, servers *LanguageServers, k key) {
 	if n.Kind != yaml.MappingNode {
 		l.decodeList(n, reflect.ValueOf(servers).Elem(), k, "")

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,13 +56,6 @@ func (c *Config) MCPServers() (servers []MCPServer) {
 	return servers
 }
 
-// formerMCP reports whether an executor is that of a server which is no longer configured.
-func (c *Config) formerMCP(executor string) bool {
-	name, ok := strings.CutPrefix(executor, mcpExecutorPrefix)
-	_, configured := c.MCP[name]
-	return ok && !configured && (!c.Search.Web.On || name != webServer)
-}
-
 // OwnTool reports whether a name is that of a tool of Tendon's or of this file.
 func (c *Config) OwnTool(name string) bool { return slices.Contains(c.knownTools(), name) }
 
@@ -114,8 +106,8 @@ func (l *loader) mcpServer(s MCPServer, k key) MCPServer {
 var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 
 func (l *loader) mcpAddress(s MCPServer, k key) {
-	if u, err := url.Parse(s.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		l.fail(k.sub("url"), "it must be a URL that starts with http:// or https://")
+	if !isWebURL(s.URL) {
+		l.fail(k.sub("url"), notWebURL)
 	}
 	if len(s.Env) > 0 || s.Cwd != "" || len(s.Files) > 0 {
 		l.fail(k, "env, cwd and files are for a server with a command")

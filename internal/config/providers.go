@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"net"
-	"net/url"
 	"strings"
 )
 
@@ -84,15 +83,14 @@ func (l *loader) complete(m Model, k key) Model {
 	}
 	m.Name = cmp.Or(m.Name, p.model)
 
-	const notURL = "it must be a URL that starts with http:// or https://"
-	switch u, err := url.Parse(m.BaseURL); {
-	case err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https"):
+	switch {
+	case isWebURL(m.BaseURL):
 	case fromFile:
-		l.fail(k.sub("base_url"), notURL)
+		l.fail(k.sub("base_url"), notWebURL)
 	case m.BaseURL == "":
 		l.failVariable(p.urlVar, "it is not set, and provider %s needs it or a base_url", m.Provider)
 	default:
-		l.failVariable(p.urlVar, notURL)
+		l.failVariable(p.urlVar, notWebURL)
 	}
 	return m
 }
@@ -115,17 +113,4 @@ func ollamaURL(text string) string {
 		path = "/" + path
 	}
 	return "http://" + net.JoinHostPort(host, port) + path
-}
-
-// redacted shows where a URL leads, without the parts that may hold a key.
-func redacted(address string) string {
-	u, err := url.Parse(address)
-	switch {
-	case err == nil && u.Host != "":
-		return u.Scheme + "://" + u.Host
-	case strings.ContainsAny(address, "@?"):
-		return "an address with credentials"
-	default:
-		return address
-	}
 }

@@ -2,10 +2,7 @@ package config
 
 import (
 	"cmp"
-	"reflect"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 )
 
 const (
@@ -30,14 +27,6 @@ type Web struct {
 
 	On     bool
 	Server MCPServer
-}
-
-func (l *loader) decodeWeb(n *yaml.Node, w *Web, k key) {
-	if w.On = true; n.Kind == yaml.ScalarNode {
-		l.decodeScalar(n, reflect.ValueOf(&w.On).Elem(), k, "")
-	} else {
-		l.decodeStruct(n, reflect.ValueOf(w).Elem(), k)
-	}
 }
 
 func (l *loader) web() {

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"net/netip"
 	"net/url"
 	"path"
 	"slices"
@@ -139,9 +138,4 @@ func (l *loader) oidc(o *OIDC, k key) {
 		l.fail(k.sub("client_id"), "it is empty")
 	}
 	l.loosens(k.sub("issuer"), "lets %s say who may use the Studio", redacted(o.Issuer))
-}
-
-func onThisMachine(host string) bool {
-	address, _ := netip.ParseAddr(host) // a name is no loopback address
-	return host == "localhost" || address.IsLoopback()
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding/base64"
-	"net/url"
 	"strings"
 )
 
@@ -22,8 +21,8 @@ func (l *loader) webhook() {
 	if w.URL == "" && w.Secret == "" {
 		return
 	}
-	if u, err := url.Parse(w.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		l.fail("webhook.url", "it must be a URL that starts with http:// or https://")
+	if !isWebURL(w.URL) {
+		l.fail("webhook.url", notWebURL)
 	}
 	var err error
 	encoded := strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(w.Secret), "whsec_"), "=")

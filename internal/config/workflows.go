@@ -7,14 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-	_ "time/tzdata" // for CRON_TZ on Windows and in a bare container
 
 	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/robfig/cron/v3"
 
 	"github.com/tendonhq/tendon/internal/policy"
-	schemas "github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/internal/workflow"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -30,12 +26,6 @@ type Workflow struct {
 	Workspace string    `yaml:"workspace" doc:"Where its tool steps work, by default main."`
 	Schedule  string    `yaml:"schedule" doc:"A cron line, such as 0 7 * * 1-5. CRON_TZ=Europe/Paris may stand before it."`
 	Scheduled Scheduled `yaml:"scheduled" doc:"What a run started by the schedule is given."`
-}
-
-// Scheduled is the request that a workflow's schedule makes.
-type Scheduled struct {
-	Input    JSON   `yaml:"input" doc:"The workflow's input."`
-	Resource string `yaml:"resource" doc:"The user that it runs for, by default schedule."`
 }
 
 // Definition returns what a run of the workflow keeps.
@@ -77,27 +67,6 @@ func (c *Config) AgentsOf(name string) (agents []string) {
 	return agents
 }
 
-// NextTick returns the first time after the given one at which the schedule
-// starts a run, or zero. Every replica finds the same times.
-func (w Workflow) NextTick(after time.Time) time.Time {
-	schedule, err := parseSchedule(w.Schedule)
-	if err != nil {
-		return time.Time{}
-	}
-	if every, ok := schedule.(cron.ConstantDelaySchedule); ok {
-		return after.Truncate(every.Delay).Add(every.Delay)
-	}
-	return schedule.Next(after)
-}
-
-func parseSchedule(line string) (cron.Schedule, error) {
-	if !strings.HasPrefix(line, "@") {
-		line += " " // the parser panics at a time zone with nothing after it
-	}
-	const fields = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor
-	return cron.NewParser(fields).Parse(line)
-}
-
 var workflowName = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
 func (l *loader) workflows() {
@@ -112,9 +81,7 @@ func (l *loader) workflows() {
 			l.readWorkflow(&w, k)
 		}
 		w.Workspace = cmp.Or(w.Workspace, "main")
-		if _, ok := l.Workspaces[w.Workspace]; !ok {
-			l.fail(k.sub("workspace"), "there is no workspace %q; %s", w.Workspace, suggest(w.Workspace, namesOf(l.Workspaces)))
-		}
+		checkReference(l, k.sub("workspace"), "workspace", w.Workspace, l.Workspaces)
 		l.checkSchedule(&w, k)
 		l.Workflows[name] = w
 	}
@@ -168,17 +135,15 @@ func (l *loader) checkWorkflow(w Workflow, k key) {
 		l.fail(k.sub(m.At), "%s", printable(m.Message))
 	}
 	w.Definition().Walk(func(at string, s *workflow.Step) {
-		_, isAgent := l.Agents[s.Agent]
-		_, isWorkflow := l.Workflows[s.Workflow]
 		switch step := k.sub(at); {
 		case s.Tool != "" && isPattern(s.Tool):
 			l.fail(step.sub("tool"), "name one tool, not a pattern")
 		case s.Tool != "":
 			l.checkToolName(s.Tool, step.sub("tool"))
-		case s.Agent != "" && !isAgent:
-			l.fail(step.sub("agent"), "there is no agent %q; %s", s.Agent, suggest(s.Agent, namesOf(l.Agents)))
-		case s.Workflow != "" && !isWorkflow:
-			l.fail(step.sub("workflow"), "there is no workflow %q; %s", s.Workflow, suggest(s.Workflow, namesOf(l.Workflows)))
+		case s.Agent != "":
+			checkReference(l, step.sub("agent"), "agent", s.Agent, l.Agents)
+		case s.Workflow != "":
+			checkReference(l, step.sub("workflow"), "workflow", s.Workflow, l.Workflows)
 		}
 	})
 }
@@ -191,27 +156,4 @@ func declaredFields(s *jsonschema.Schema) []string {
 		return nil
 	}
 	return slices.Compact(slices.Sorted(slices.Values(append(namesOf(s.Properties), s.Required...))))
-}
-
-func (l *loader) checkSchedule(w *Workflow, k key) {
-	if w.Schedule == "" {
-		if l.has(k.sub("scheduled")) {
-			l.fail(k.sub("scheduled"), "it needs a schedule")
-		}
-		return
-	}
-	l.loosens(k.sub("schedule"), "starts work that nobody asked for")
-	if _, err := parseSchedule(w.Schedule); err != nil {
-		l.fail(k.sub("schedule"), "this is not a cron line such as 0 7 * * 1-5: %s", printable(err.Error()))
-	} else if w.NextTick(time.Now()).IsZero() {
-		l.fail(k.sub("schedule"), "that time never comes")
-	}
-	w.Scheduled.Resource = cmp.Or(w.Scheduled.Resource, "schedule")
-	if err := events.CheckName("resource", w.Scheduled.Resource); err != nil {
-		l.fail(k.sub("scheduled").sub("resource"), "%v", err)
-	}
-	w.Scheduled.Input = cmp.Or(w.Scheduled.Input, "{}")
-	if err := schemas.Check([]byte(w.Input), []byte(w.Scheduled.Input)); err != nil {
-		l.fail(k.sub("scheduled").sub("input"), "it does not fit the workflow's input: %s", printable(err.Error()))
-	}
 }

@@ -1,0 +1,33 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// checkReference refuses a name, given at k, that is not among a section's entries.
+func checkReference[V any](l *loader, k key, noun, name string, entries map[string]V) {
+	if _, ok := entries[name]; !ok {
+		l.fail(k, "there is no %s %q; %s", noun, name, suggest(name, namesOf(entries)))
+	}
+}
+
+// checkCycles refuses entries of a section that call, in the end, themselves.
+func (l *loader) checkCycles(section key, names []string, calls func(name string) []string) {
+	done := map[string]bool{}
+	var visit func(chain []string)
+	visit = func(chain []string) {
+		name := chain[len(chain)-1]
+		for _, next := range calls(name) {
+			if i := slices.Index(chain, next); i >= 0 {
+				l.fail(section.sub(name), "this makes a cycle: %s", printable(strings.Join(chain[i:], " → ")+" → "+next))
+			} else if !done[next] {
+				visit(append(slices.Clip(chain), next))
+			}
+		}
+		done[name] = true
+	}
+	for _, name := range names {
+		visit([]string{name})
+	}
+}

@@ -1,0 +1,63 @@
+package config
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	_ "time/tzdata" // for CRON_TZ on Windows and in a bare container
+
+	"github.com/robfig/cron/v3"
+
+	schemas "github.com/tendonhq/tendon/internal/schema"
+	"github.com/tendonhq/tendon/pkg/events"
+)
+
+// Scheduled is the request that a workflow's schedule makes.
+type Scheduled struct {
+	Input    JSON   `yaml:"input" doc:"The workflow's input."`
+	Resource string `yaml:"resource" doc:"The user that it runs for, by default schedule."`
+}
+
+// NextTick returns the first time after the given one at which the schedule
+// starts a run, or zero. Every replica finds the same times.
+func (w Workflow) NextTick(after time.Time) time.Time {
+	schedule, err := parseSchedule(w.Schedule)
+	if err != nil {
+		return time.Time{}
+	}
+	if every, ok := schedule.(cron.ConstantDelaySchedule); ok {
+		return after.Truncate(every.Delay).Add(every.Delay)
+	}
+	return schedule.Next(after)
+}
+
+func parseSchedule(line string) (cron.Schedule, error) {
+	if !strings.HasPrefix(line, "@") {
+		line += " " // the parser panics at a time zone with nothing after it
+	}
+	const fields = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor
+	return cron.NewParser(fields).Parse(line)
+}
+
+func (l *loader) checkSchedule(w *Workflow, k key) {
+	if w.Schedule == "" {
+		if l.has(k.sub("scheduled")) {
+			l.fail(k.sub("scheduled"), "it needs a schedule")
+		}
+		return
+	}
+	l.loosens(k.sub("schedule"), "starts work that nobody asked for")
+	if _, err := parseSchedule(w.Schedule); err != nil {
+		l.fail(k.sub("schedule"), "this is not a cron line such as 0 7 * * 1-5: %s", printable(err.Error()))
+	} else if w.NextTick(time.Now()).IsZero() {
+		l.fail(k.sub("schedule"), "that time never comes")
+	}
+	w.Scheduled.Resource = cmp.Or(w.Scheduled.Resource, "schedule")
+	if err := events.CheckName("resource", w.Scheduled.Resource); err != nil {
+		l.fail(k.sub("scheduled").sub("resource"), "%v", err)
+	}
+	w.Scheduled.Input = cmp.Or(w.Scheduled.Input, "{}")
+	if err := schemas.Check([]byte(w.Input), []byte(w.Scheduled.Input)); err != nil {
+		l.fail(k.sub("scheduled").sub("input"), "it does not fit the workflow's input: %s", printable(err.Error()))
+	}
+}
