@@ -15,9 +15,9 @@ type Progress struct {
 	below    map[string]descendant // by run
 	total    events.Usage
 	actions  map[string]string // the best that is known of what each call in progress does
-	direct   bool                    // the run is one call, with no model
-	streamed string                  // of the reply on its way
-	said     string                  // the last reply, if it is on the terminal already
+	direct   bool              // the run is one call, with no model
+	streamed string            // of the reply on its way
+	said     string            // the last reply, if it is on the terminal already
 }
 
 // NewProgress returns the display of one run. Only that run's answer goes to standard output.
@@ -177,23 +177,4 @@ func (p *Progress) answer(run string, d *events.RunCompleted) {
 
 func (p *Progress) footer(run string, usage events.Usage) {
 	p.err.Note(Dim, "%s", join(" · ", tokens(cmp.Or(p.total, usage)), "tendon trace "+Quote(run)))
-}
-
-func decision(verdict events.Verdict, by, reason string) string {
-	if verdict == events.Expire {
-		return "nobody decided in time"
-	}
-	done := map[events.Verdict]string{events.Approve: "approved", events.Decline: "declined", events.Answer: "answered"}
-	return join(": ", cmp.Or(done[verdict], string(verdict))+" by "+by, reason)
-}
-
-// join leaves out the parts that are empty.
-func join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
 }

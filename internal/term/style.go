@@ -1,13 +1,5 @@
 package term
 
-import (
-	"fmt"
-	"strconv"
-	"time"
-
-	"github.com/tendonhq/tendon/pkg/events"
-)
-
 // A Style is a look from the terminal's own palette, so it suits any theme.
 type Style string
 
@@ -41,47 +33,4 @@ func (s *Stream) mark(status string) string {
 		return s.Paint(Yellow, "?")
 	}
 	return s.Paint(Red, "✗")
-}
-
-// Ago says how long ago something was.
-func Ago(t time.Time) string {
-	if d := time.Since(t); d >= time.Second {
-		return span(d.Truncate(time.Second)) + " ago"
-	}
-	return "now"
-}
-
-func span(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch d = max(d, 0); {
-	case d < 10*time.Millisecond:
-		return fmt.Sprintf("%.1fms", d.Seconds()*1000)
-	case d < time.Second:
-		return d.Truncate(time.Millisecond).String()
-	case d < time.Minute:
-		return d.Truncate(100 * time.Millisecond).String()
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	case d < 2*day:
-		return fmt.Sprintf("%dh", d/time.Hour)
-	}
-	return fmt.Sprintf("%dd", d/day)
-}
-
-func tokens(u events.Usage) string {
-	if u == (events.Usage{}) {
-		return ""
-	}
-	cached := ""
-	if u.Cached > 0 {
-		cached = " (" + thousands(u.Cached) + " cached)"
-	}
-	return fmt.Sprintf("%s tokens in%s, %s out", thousands(u.Input), cached, thousands(u.Output))
-}
-
-func thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }

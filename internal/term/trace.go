@@ -114,10 +114,3 @@ func changes(all []events.Change) (lines []string) {
 	}
 	return lines
 }
-
-func labelled(label, text string) string {
-	if text == "" {
-		return ""
-	}
-	return label + ": " + text
-}

@@ -1,0 +1,80 @@
+package term
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tendonhq/tendon/pkg/events"
+)
+
+// Ago says how long ago something was.
+func Ago(t time.Time) string {
+	if d := time.Since(t); d >= time.Second {
+		return span(d.Truncate(time.Second)) + " ago"
+	}
+	return "now"
+}
+
+func span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch d = max(d, 0); {
+	case d < 10*time.Millisecond:
+		return fmt.Sprintf("%.1fms", d.Seconds()*1000)
+	case d < time.Second:
+		return d.Truncate(time.Millisecond).String()
+	case d < time.Minute:
+		return d.Truncate(100 * time.Millisecond).String()
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 2*day:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	}
+	return fmt.Sprintf("%dd", d/day)
+}
+
+func tokens(u events.Usage) string {
+	if u == (events.Usage{}) {
+		return ""
+	}
+	cached := ""
+	if u.Cached > 0 {
+		cached = " (" + thousands(u.Cached) + " cached)"
+	}
+	return fmt.Sprintf("%s tokens in%s, %s out", thousands(u.Input), cached, thousands(u.Output))
+}
+
+func thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
+}
+
+func decision(verdict events.Verdict, by, reason string) string {
+	if verdict == events.Expire {
+		return "nobody decided in time"
+	}
+	done := map[events.Verdict]string{events.Approve: "approved", events.Decline: "declined", events.Answer: "answered"}
+	return join(": ", cmp.Or(done[verdict], string(verdict))+" by "+by, reason)
+}
+
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + ": " + text
+}
+
+// join leaves out the parts that are empty.
+func join(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
