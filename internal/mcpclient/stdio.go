@@ -2,13 +2,10 @@ package mcpclient
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -24,15 +21,9 @@ const (
 	lastWords = 2 << 10
 )
 
-// openStdio starts the program. The back end "none" confines nothing, but it
-// clears the environment, and ends the program's whole tree even if Tendon is killed.
 func (n *session) openStdio() (transport.BidirectionalInterface, error) {
 	s := n.server
-	cwd := filepath.Join(s.home, "cwd")
-	if err := os.MkdirAll(cwd, 0o700); err != nil {
-		return nil, err
-	}
-	box, err := sandbox.Open(sandbox.Options{Backend: "none", Root: cwd, Dir: s.home})
+	box, err := sandbox.Unconfined(s.home)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +31,7 @@ func (n *session) openStdio() (transport.BidirectionalInterface, error) {
 	responses, stdout := io.Pipe()
 	stderr := &tail{}
 	process, err := box.Start(context.Background(), sandbox.Command{
-		Argv: s.Command, Env: s.Env, Cwd: cmp.Or(s.Cwd, cwd), Network: true,
+		Argv: s.Command, Env: s.Env, Cwd: s.Cwd, Network: true,
 		Stdin: stdin, Stdout: &lines{to: stdout, tooLong: n.end}, Stderr: stderr,
 	})
 	if err != nil {

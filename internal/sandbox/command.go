@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"strings"
 )
@@ -60,7 +59,7 @@ func (c Command) settle(o Options, d Description) (Command, error) {
 		}
 	}
 	c.Cwd = resolve(o.Root, c.Cwd)
-	if info, err := os.Stat(c.Cwd); err != nil || !info.IsDir() {
+	if !isDir(c.Cwd) {
 		return c, fmt.Errorf("cannot run a command in %s: there is no such folder", c.Cwd)
 	}
 	c.Masked, c.Protected = existing(o.Root, c.Masked), existing(o.Root, c.Protected)

@@ -1,5 +1,10 @@
 package sandbox
 
+import (
+	"os"
+	"path/filepath"
+)
+
 const gapResources = "Memory, processor time and disk space are not limited."
 
 // none confines nothing. It clears the environment and ends what a command leaves running.
@@ -33,3 +38,14 @@ func (n *none) start(c Command, std stdio) (tree, error) {
 }
 
 func (*none) close() {}
+
+// Unconfined returns a sandbox for a program of the user's own. It confines nothing,
+// but it clears the environment, and ends the program's whole tree even if Tendon
+// is killed. Commands start in a lasting folder below home, where no agent can write.
+func Unconfined(home string) (*Sandbox, error) {
+	cwd := filepath.Join(home, "cwd")
+	if err := os.MkdirAll(cwd, 0o700); err != nil {
+		return nil, err
+	}
+	return Open(Options{Backend: "none", Root: cwd, Dir: home})
+}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/sandbox"
@@ -22,7 +20,7 @@ const (
 )
 
 func (p *program) run(ctx context.Context, call *toolkit.Call, root string) (toolkit.Result, error) {
-	box, err := p.open()
+	box, err := sandbox.Unconfined(p.home)
 	if err != nil {
 		return toolkit.Result{}, err
 	}
@@ -59,14 +57,6 @@ func (p *program) run(ctx context.Context, call *toolkit.Call, root string) (too
 		return toolkit.Textf("%s", said), err
 	}
 	return toolkit.Result{}, err
-}
-
-func (p *program) open() (*sandbox.Sandbox, error) {
-	cwd := filepath.Join(p.home, "cwd")
-	if err := os.MkdirAll(cwd, 0o700); err != nil {
-		return nil, err
-	}
-	return sandbox.Open(sandbox.Options{Backend: "none", Root: cwd, Dir: p.home})
 }
 
 // cutShort is the error of a program that did not come to its own end.
