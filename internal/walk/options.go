@@ -10,25 +10,17 @@
 // fixed one. Paths have forward slashes and are relative to the root.
 package walk
 
-import (
-	"cmp"
-	"errors"
-)
+import "cmp"
 
 // Options narrow a walk. Their functions are called from several goroutines.
 type Options struct {
 	// MaxDepth is the deepest level visited: 1 is the folder's own entries,
 	// and 0 is no limit.
 	MaxDepth int
-	// NoIgnore turns ignore files off. .git is still skipped.
-	NoIgnore bool
 	// Filter returns false to withhold a file, or a folder and all under it.
 	// It does not see what is ignored.
 	Filter func(Entry) bool
 }
-
-// ErrStop is what a visitor returns to end the walk early and without error.
-var ErrStop = errors.New("stop walking")
 
 // A Report says what a walk left out unasked.
 type Report struct {

@@ -25,9 +25,9 @@ const (
 var errTooDeep = fmt.Errorf("more than %d folders deep", maxLevels)
 
 // Walk calls visit, from several goroutines, for each entry under dir, a folder
-// before what it holds. An error from visit ends the walk and is returned,
-// unless it is [ErrStop]. If dir cannot be opened, that is an error; what cannot
-// be read below it is in the report.
+// before what it holds. An error from visit ends the walk and is returned.
+// If dir cannot be opened, that is an error; what cannot be read below it is in
+// the report.
 func Walk(ctx context.Context, root *os.Root, dir string, opts Options, visit func(Entry) error) (Report, error) {
 	dir = path.Clean(filepath.ToSlash(dir))
 	h, err := openFolder(root, dir)
@@ -39,17 +39,12 @@ func Walk(ctx context.Context, root *os.Root, dir string, opts Options, visit fu
 	w := &walker{opts: opts, visit: visit, done: ctx.Done(), stop: stop, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), 16))}
 	top := &folder{handle: h, walker: w, prefix: prefixOf(dir)}
 	w.start = len(top.prefix)
-	if !opts.NoIgnore {
-		top.rules = w.inherited(root, dir)
-	}
+	top.rules = w.inherited(root, dir)
 	w.share(func() { w.read(top) })
 	w.busy.Wait()
 
 	w.report.Ignored = int(w.ignored.Load())
-	if err := context.Cause(ctx); !errors.Is(err, ErrStop) {
-		return w.report, err
-	}
-	return w.report, nil
+	return w.report, context.Cause(ctx)
 }
 
 type walker struct {
@@ -110,9 +105,7 @@ func (w *walker) stopped() bool {
 func (w *walker) read(f *folder) {
 	f.users.Add(1)
 	defer f.release()
-	if !w.opts.NoIgnore {
-		f.rules = w.withRules(f.rules, f.handle, f.prefix)
-	}
+	f.rules = w.withRules(f.rules, f.handle, f.prefix)
 	for !w.stopped() {
 		batch, err := f.list()
 		for ; len(batch) > shareSize; batch = batch[shareSize:] {

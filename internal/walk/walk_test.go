@@ -53,8 +53,7 @@ func TestList(t *testing.T) {
 		{dir: "a", want: "a/b a/b/c"},
 		{dir: "a/b/", want: "a/b/c"},
 		{dir: "out", want: "out/x.log"},
-		{dir: "a", opts: Options{NoIgnore: true}, want: "a/b a/b/c a/b/gone a/b/x.log a/x.tmp"},
-		{dir: "a", opts: Options{NoIgnore: true, Filter: func(e Entry) bool { return e.Rel != "b" }}, want: "a/x.tmp"},
+		{dir: ".", opts: Options{Filter: func(e Entry) bool { return e.Rel != "a" }}, want: ".gitignore a.txt repo repo/.gitignore repo/x.log"},
 	} {
 		list, err := List(t.Context(), root, c.dir, c.opts, c.limit, nil)
 		if got := paths(list); err != nil || got != c.want || list.UnreadableCount != 0 {
@@ -78,10 +77,8 @@ func TestALargeFolder(t *testing.T) {
 	if err != nil || paths(list) != "file0000 file0001" || list.Omitted != 1498 {
 		t.Errorf("got %s and %d more, %v", paths(list), list.Omitted, err)
 	}
-	for give, want := range map[error]error{ErrStop: nil, fs.ErrClosed: fs.ErrClosed} {
-		if _, err := Walk(t.Context(), root, ".", Options{}, func(Entry) error { return give }); !errors.Is(err, want) {
-			t.Errorf("a visitor's %v ended the walk with %v", give, err)
-		}
+	if _, err := Walk(t.Context(), root, ".", Options{}, func(Entry) error { return fs.ErrClosed }); !errors.Is(err, fs.ErrClosed) {
+		t.Errorf("a visitor's error ended the walk with %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -46,7 +46,7 @@ func planGrep(_ context.Context, c *call, args grepArgs) (*toolkit.Plan, error) 
 	q.Glob, err = within(p, args.Glob)
 	return &toolkit.Plan{Run: func(ctx context.Context) (toolkit.Result, error) {
 		s := c.sieve(p, gate.Read)
-		q.Walk.Filter = s.admit
+		q.Filter = s.admit
 		root, path := p.Tree()
 		found, err := grep.Search(ctx, root, path, q)
 		if err == nil {

@@ -84,9 +84,9 @@ func (e *excerpt) hit(text []byte, dropped int64) {
 		return
 	}
 	skip := 0
-	if len(text) > e.MaxLineBytes {
-		if at := e.matcher.re.FindIndex(text); at[1] > e.MaxLineBytes {
-			skip = len(clip.Head(text, max(at[0]-e.MaxLineBytes/4, 0)))
+	if len(text) > e.maxLineBytes {
+		if at := e.matcher.re.FindIndex(text); at[1] > e.maxLineBytes {
+			skip = len(clip.Head(text, max(at[0]-e.maxLineBytes/4, 0)))
 		}
 	}
 	e.number++
@@ -104,7 +104,7 @@ func (e *excerpt) keep(lines ...Line) {
 }
 
 func (e *excerpt) clip(number int, text []byte, skip int) Line {
-	shown := clip.Head(text[skip:], e.MaxLineBytes)
+	shown := clip.Head(text[skip:], e.maxLineBytes)
 	return Line{Skipped: int64(skip), Line: textfile.Line{
 		Number:  number,
 		Text:    string(bytes.ToValidUTF8(shown, []byte("\ufffd"))),

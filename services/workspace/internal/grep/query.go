@@ -12,7 +12,7 @@ import (
 	"github.com/tendonhq/tendon/internal/walk"
 )
 
-// A Query says what to look for. A limit left at zero takes its default.
+// A Query says what to look for.
 type Query struct {
 	Pattern    string // Go's syntax, matched against each line
 	IgnoreCase bool
@@ -22,22 +22,21 @@ type Query struct {
 	Context   int  // lines to show on each side of a match; at most 100
 	FilesOnly bool // name the files, and show no lines
 
-	// Walk narrows the search of a folder. Its Filter sees only folders and
-	// the regular files that Glob selects; a file that it withholds is not opened.
-	Walk walk.Options
+	// Filter narrows the search of a folder. It sees only folders and the regular
+	// files that Glob selects; a file that it withholds is not opened.
+	Filter func(walk.Entry) bool
 
-	MaxMatches   int // matching lines, or files if FilesOnly; 200
-	MaxBytes     int // nothing is added after so much text; 64 KiB
-	MaxLineBytes int // a longer line is clipped around its match; 500
+	// The limits, which only tests lower.
+	maxMatches   int // matching lines, or files if FilesOnly; 200
+	maxBytes     int // nothing is added after so much text; 64 KiB
+	maxLineBytes int // a longer line is clipped around its match; 500
 }
 
 // A Result is what a search found, and what it could not look at.
 type Result struct {
 	Files []File // in path order
 
-	Matches        int // all matching lines, shown or not; files if FilesOnly
-	OmittedMatches int // those of them that the limits left out
-	OmittedFiles   int // files that match and are not in Files
+	Matches int // all matching lines, shown or not; files if FilesOnly
 
 	Searched int // text files
 	Binary   int // files skipped as binary
@@ -47,7 +46,6 @@ type Result struct {
 // A File is a file that matches.
 type File struct {
 	Path  string // relative to the root
-	Form  textfile.Form
 	Lines []Line
 }
 

@@ -26,9 +26,9 @@ func newSearch(q Query) (*search, error) {
 	if q.Context < 0 || q.Context > maxContext {
 		return nil, fmt.Errorf("context is %d, and must be from 0 to %d", q.Context, maxContext)
 	}
-	q.MaxMatches = cmp.Or(max(q.MaxMatches, 0), 200)
-	q.MaxBytes = cmp.Or(max(q.MaxBytes, 0), 64<<10)
-	q.MaxLineBytes = cmp.Or(max(q.MaxLineBytes, 0), 500)
+	q.maxMatches = cmp.Or(q.maxMatches, 200)
+	q.maxBytes = cmp.Or(q.maxBytes, 64<<10)
+	q.maxLineBytes = cmp.Or(q.maxLineBytes, 500)
 	m, err := compile(q.Pattern, q.IgnoreCase)
 	if err != nil {
 		return nil, err
@@ -72,11 +72,10 @@ func (s *search) folder(ctx context.Context, root *os.Root, dir string) (walk.Re
 	if err != nil {
 		return walk.Report{}, err
 	}
-	opts := s.Walk
-	opts.Filter = func(e walk.Entry) bool {
-		return (e.Type.IsDir() || e.Type.IsRegular() && selects(e)) && (s.Walk.Filter == nil || s.Walk.Filter(e))
+	admit := func(e walk.Entry) bool {
+		return (e.Type.IsDir() || e.Type.IsRegular() && selects(e)) && (s.Filter == nil || s.Filter(e))
 	}
-	return walk.Walk(ctx, root, dir, opts, func(e walk.Entry) error {
+	return walk.Walk(ctx, root, dir, walk.Options{Filter: admit}, func(e walk.Entry) error {
 		if e.Type.IsDir() {
 			return nil
 		}
@@ -118,7 +117,6 @@ func (s *search) file(ctx context.Context, path string, src io.Reader) error {
 	ex := &excerpt{search: s, File: File{Path: path}, size: len(path)}
 	err := sc.scan(ctx, ex)
 	if ex.matches > 0 {
-		ex.Form = sc.text.Form()
 		s.add(ex)
 	}
 	return err

@@ -34,14 +34,20 @@ func expect(t *testing.T, root *os.Root, path string, q Query, want string) {
 	t.Helper()
 	res, err := Search(t.Context(), root, path, q)
 	var out []string
+	omitted := res.Matches
 	for _, f := range res.Files {
-		out = append(out, f.Path)
+		if out = append(out, f.Path); q.FilesOnly {
+			omitted--
+		}
 		for _, l := range f.Lines {
+			if l.Match {
+				omitted--
+			}
 			out = append(out, fmt.Sprint(l.Number, map[bool]string{true: ":", false: "-"}[l.Match], l))
 		}
 	}
-	if res.OmittedMatches > 0 {
-		out = append(out, fmt.Sprintf("+%d/%d", res.OmittedMatches, res.OmittedFiles))
+	if omitted > 0 {
+		out = append(out, fmt.Sprintf("+%d", omitted))
 	}
 	for _, p := range res.Unreadable {
 		out = append(out, "!"+p.Path)
@@ -66,13 +72,13 @@ func TestSelectionContextAndLimits(t *testing.T) {
 	expect(t, root, "a.go", Query{Pattern: "x", Context: 1}, "a.go 2-2 3:x 4- 5:x 6-6 8-8 9:x")
 	expect(t, root, "a.go", Query{Pattern: "^$"}, "a.go 4:")
 	expect(t, root, "a.log", Query{Pattern: "x"}, "a.log 1:x")
-	expect(t, root, ".", Query{Pattern: "x", Context: 1, MaxMatches: 2}, "a.go 2-2 3:x 4- 5:x 6-6 +3/2")
-	expect(t, root, ".", Query{Pattern: "x", MaxBytes: 1}, "a.go 3:x +4/2")
-	expect(t, root, ".", Query{Pattern: "x", FilesOnly: true, MaxMatches: 2}, "a.go b/c.go +1/1")
+	expect(t, root, ".", Query{Pattern: "x", Context: 1, maxMatches: 2}, "a.go 2-2 3:x 4- 5:x 6-6 +3")
+	expect(t, root, ".", Query{Pattern: "x", maxBytes: 1}, "a.go 3:x +4")
+	expect(t, root, ".", Query{Pattern: "x", FilesOnly: true, maxMatches: 2}, "a.go b/c.go +1")
 	for glob, want := range map[string]string{"*": "a.go b/c.go b/d.md", "*.{go,c}": "a.go b/c.go", "!*.go": "b/d.md", "b/*.go": "b/c.go", "[": "malformed"} {
 		expect(t, root, ".", Query{Pattern: "x", FilesOnly: true, Glob: glob}, want)
 	}
-	expect(t, root, "b", Query{Pattern: "x", Walk: walk.Options{Filter: func(e walk.Entry) bool { return e.Name != "c.go" }}}, "b/d.md 1:x")
+	expect(t, root, "b", Query{Pattern: "x", Filter: func(e walk.Entry) bool { return e.Name != "c.go" }}, "b/d.md 1:x")
 	expect(t, root, "misspelt", Query{Pattern: "x"}, "misspelt")
 	expect(t, root, ".", Query{Pattern: "f("}, "missing closing )")
 	expect(t, root, ".", Query{Pattern: `a\nb`}, "line break")
@@ -83,7 +89,7 @@ func TestTheFirstMatchesAreKeptWhoeverFindsThem(t *testing.T) {
 	for i := range 300 {
 		files[fmt.Sprintf("%d/%03d", i%3, i)] = "x\nx\n"
 	}
-	expect(t, tree(t, files), ".", Query{Pattern: "x", MaxMatches: 3}, "0/000 1:x 2:x 0/003 1:x +597/298")
+	expect(t, tree(t, files), ".", Query{Pattern: "x", maxMatches: 3}, "0/000 1:x 2:x 0/003 1:x +597")
 }
 
 func TestContextCrossesBlocks(t *testing.T) {
@@ -99,7 +105,7 @@ func TestLongLines(t *testing.T) {
 		"long": strings.Repeat("a", 2<<20) + "hit0123456789\nhit\n",
 		"vast": strings.Repeat("a", maxLine+10) + "\nhit\n",
 	})
-	expect(t, root, ".", Query{Pattern: "hit", MaxLineBytes: 8},
+	expect(t, root, ".", Query{Pattern: "hit", maxLineBytes: 8},
 		"long 1:[line clipped] …aahit012… [line clipped: 7 more bytes] 2:hit vast 2:hit !vast")
 }
 

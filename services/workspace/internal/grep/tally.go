@@ -15,12 +15,11 @@ type tally struct {
 	mu      sync.Mutex
 	kept    []*excerpt
 	filled  bool // kept reaches a limit, so no later path will be shown
-	files   int
 	matches int
 }
 
 func (t *tally) spent(matches, size int) bool {
-	return matches >= t.MaxMatches || matches > 0 && size >= t.MaxBytes
+	return matches >= t.maxMatches || matches > 0 && size >= t.maxBytes
 }
 
 func (t *tally) hasRoom(path string) bool {
@@ -32,7 +31,6 @@ func (t *tally) hasRoom(path string) bool {
 func (t *tally) add(e *excerpt) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.files++
 	t.matches += e.matches
 	i, _ := slices.BinarySearchFunc(t.kept, e, func(a, b *excerpt) int { return walk.Compare(a.Path, b.Path) })
 	if t.filled && i == len(t.kept) {
@@ -59,7 +57,7 @@ func (t *tally) result() Result {
 		}
 		end, last := 0, 0 // last is the number of the file's last match shown
 		for i, l := range e.Lines {
-			if last > 0 && (size >= t.MaxBytes || l.Match && shown == t.MaxMatches) {
+			if last > 0 && (size >= t.maxBytes || l.Match && shown == t.maxMatches) {
 				break
 			}
 			if size += l.size(); l.Match {
@@ -69,8 +67,7 @@ func (t *tally) result() Result {
 				end = i + 1
 			}
 		}
-		res.Files = append(res.Files, File{e.Path, e.Form, e.Lines[:end]})
+		res.Files = append(res.Files, File{e.Path, e.Lines[:end]})
 	}
-	res.OmittedMatches, res.OmittedFiles = t.matches-shown, t.files-len(res.Files)
 	return res
 }

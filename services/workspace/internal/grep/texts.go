@@ -7,7 +7,7 @@ import (
 )
 
 // Texts is [Search] for files that are in memory, in UTF-8, each under its
-// path. It searches all that it is given, whatever the query's Glob and Walk.
+// path. It searches all that it is given, whatever the query's Glob and Filter.
 func Texts(ctx context.Context, texts iter.Seq2[string, []byte], q Query) (Result, error) {
 	s, err := newSearch(q)
 	if err != nil {
