@@ -106,6 +106,16 @@ func (p Path) Open() (file *os.File, info fs.FileInfo, err error) {
 	return file, info, err
 }
 
+// Names returns the names in the folder at p, in no order.
+func (p Path) Names() ([]string, error) {
+	f, _, err := p.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Readdirnames(-1)
+}
+
 // checkOpened makes sure that opening name followed no link, as os.Root does
 // when the link stays inside.
 func (p Path) checkOpened(dir *os.Root, name string, opened fs.FileInfo) error {

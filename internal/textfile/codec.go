@@ -142,10 +142,10 @@ func (c *codec) encode(text string) ([]byte, error) {
 		want := utf8.AppendRune(char[:0], r)
 		n, _, err := encoder.Transform(code[:], want, true)
 		if err != nil {
-			return nil, &EncodeError{r, c.enc}
+			return nil, &encodeError{r, c.enc}
 		}
 		if got, _ := c.next(code[:n]); !bytes.Equal(got, want) {
-			return nil, &EncodeError{r, c.enc}
+			return nil, &encodeError{r, c.enc}
 		}
 		out = append(out, code[:n]...)
 	}

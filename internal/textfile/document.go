@@ -81,7 +81,7 @@ func (d document) find(from string, all bool) ([]int, error) {
 	case len(found) == 0:
 		return nil, d.nearest(from)
 	case len(found) > 1 && !all:
-		many := &ManyMatchesError{Count: len(found)}
+		many := &manyMatchesError{Count: len(found)}
 		for _, at := range found[:min(len(found), 20)] {
 			many.Lines = append(many.Lines, d.lineAt(at))
 		}

@@ -16,9 +16,6 @@ const undecodable = "\xff"
 // the file. Line breaks in to take the ending of the line that they land in.
 // Every byte outside the match stays, and so do those at either end of it where
 // from and to agree.
-//
-// The errors are [ErrEmptyOld], [ErrNoChange], [*BinaryError], [*NoMatchError],
-// [*ManyMatchesError] and [*EncodeError].
 func Edit(data []byte, from, to string, all bool) ([]byte, int, error) {
 	form, start := identify(data)
 	if form.BOM {
@@ -27,11 +24,11 @@ func Edit(data []byte, from, to string, all bool) ([]byte, int, error) {
 	from, to = withoutCRLF(strings.ToValidUTF8(from, replacement)), withoutCRLF(to)
 	switch {
 	case form.Binary:
-		return nil, 0, &BinaryError{form.MediaType}
+		return nil, 0, &binaryError{form.MediaType}
 	case from == "":
-		return nil, 0, ErrEmptyOld
+		return nil, 0, errEmptyOld
 	case from == to:
-		return nil, 0, ErrNoChange
+		return nil, 0, errNoChange
 	}
 	c := newCodec(form.Encoding)
 	decoded, _ := c.decode(make([]byte, 0, len(data)), data[start:], undecodable, true)

@@ -9,39 +9,39 @@ import (
 
 // Edits that make no sense, whatever the file holds.
 var (
-	ErrEmptyOld = errors.New("old_string is empty: give the text to replace, or write the whole file")
-	ErrNoChange = errors.New("old_string and new_string are the same: nothing would change")
+	errEmptyOld = errors.New("old_string is empty: give the text to replace, or write the whole file")
+	errNoChange = errors.New("old_string and new_string are the same: nothing would change")
 )
 
-// ErrUndecodable refuses to write U+FFFD over the bytes that it stood for.
-var ErrUndecodable = errors.New("the file has bytes that are not valid in its encoding, shown as \ufffd, and overwriting would lose them: edit the text around them instead")
+// errUndecodable refuses to write U+FFFD over the bytes that it stood for.
+var errUndecodable = errors.New("the file has bytes that are not valid in its encoding, shown as \ufffd, and overwriting would lose them: edit the text around them instead")
 
-// A BinaryError says that a file is not text.
-type BinaryError struct{ MediaType string }
+// A binaryError says that a file is not text.
+type binaryError struct{ MediaType string }
 
-func (e *BinaryError) Error() string {
+func (e *binaryError) Error() string {
 	return fmt.Sprintf("the file is binary (%s), not text", e.MediaType)
 }
 
-// An EncodeError names a character that a file's encoding cannot hold.
-type EncodeError struct {
+// An encodeError names a character that a file's encoding cannot hold.
+type encodeError struct {
 	Char     rune
 	Encoding Encoding
 }
 
-func (e *EncodeError) Error() string {
+func (e *encodeError) Error() string {
 	return fmt.Sprintf("the file is in %s, which cannot hold %q (%U): use another character or an escape, or convert the file to UTF-8 first",
 		e.Encoding, e.Char, e.Char)
 }
 
-// A NoMatchError says that the text to replace is not in the file.
-type NoMatchError struct {
+// A noMatchError says that the text to replace is not in the file.
+type noMatchError struct {
 	Line int    // where the nearest text starts, or 0 if nothing is near
 	Near string // its lines, numbered and quoted so that whitespace shows
 	Why  string // how it differs
 }
 
-func (e *NoMatchError) Error() string {
+func (e *noMatchError) Error() string {
 	if e.Line == 0 {
 		return "old_string is not in the file, nor is anything like it: read the file again and copy the text exactly"
 	}
@@ -49,13 +49,13 @@ func (e *NoMatchError) Error() string {
 		e.Line, e.Why, e.Near)
 }
 
-// A ManyMatchesError says that the text to replace is in the file more than once.
-type ManyMatchesError struct {
+// A manyMatchesError says that the text to replace is in the file more than once.
+type manyMatchesError struct {
 	Count int
 	Lines []int // where the first few start
 }
 
-func (e *ManyMatchesError) Error() string {
+func (e *manyMatchesError) Error() string {
 	lines := make([]string, len(e.Lines))
 	for i, n := range e.Lines {
 		lines[i] = strconv.Itoa(n)

@@ -1,8 +1,8 @@
 // Package textfile reads and changes text files as people really save them.
 //
 // [Detect] tells a file's [Form] from its bytes. [Decode], [Reader] and
-// [ReadLines] give its text as UTF-8. [Edit] and [Overwrite] go the other way
-// and keep the form; Edit changes the matched bytes and no others.
+// [ReadLines] give its text as UTF-8. [Edit], [Splice] and [Overwrite] go the
+// other way and keep the form; Edit changes the matched bytes and no others.
 //
 // The package opens no files. Its errors are sentences that a model can act on.
 package textfile

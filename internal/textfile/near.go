@@ -11,10 +11,10 @@ import (
 )
 
 // nearest explains why from is not in the document, by the text most like it.
-func (d document) nearest(from string) *NoMatchError {
+func (d document) nearest(from string) *noMatchError {
 	at, within, ok := anchor(squeeze(d.text), from)
 	if !ok {
-		return &NoMatchError{}
+		return &noMatchError{}
 	}
 	// Line the two up at the anchor, and show as many lines as from has.
 	offset := unsqueeze(d.text, at)
@@ -31,7 +31,7 @@ func (d document) nearest(from string) *NoMatchError {
 			break
 		}
 	}
-	return &NoMatchError{Line: first, Near: strings.Join(near, "\n"), Why: difference(d.text, offset, from, unsqueeze(from, within))}
+	return &noMatchError{Line: first, Near: strings.Join(near, "\n"), Why: difference(d.text, offset, from, unsqueeze(from, within))}
 }
 
 // anchor finds the longest of from's start, its end and its lines that is in

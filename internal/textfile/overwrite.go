@@ -9,12 +9,10 @@ import (
 // Overwrite returns text in the form of the file that it replaces: its encoding,
 // BOM and line endings. Where endings were mixed, a line that stays keeps its
 // own and a new one takes the most usual.
-//
-// The errors are [*BinaryError], [*EncodeError] and [ErrUndecodable].
 func Overwrite(old []byte, text string) ([]byte, error) {
 	form, start := identify(old)
 	if form.Binary {
-		return nil, &BinaryError{form.MediaType}
+		return nil, &binaryError{form.MediaType}
 	}
 	if form.BOM {
 		text = strings.TrimPrefix(text, bom)
@@ -22,7 +20,7 @@ func Overwrite(old []byte, text string) ([]byte, error) {
 	c := newCodec(form.Encoding)
 	before, _ := c.decode(make([]byte, 0, len(old)), old[start:], undecodable, true)
 	if strings.Contains(text, replacement) && !utf8.Valid(before) {
-		return nil, ErrUndecodable
+		return nil, errUndecodable
 	}
 	switch count := countEndings(before); count.kind() {
 	case LF, CRLF, CR:

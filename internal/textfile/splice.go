@@ -19,7 +19,7 @@ type Span struct {
 func Splice(old []byte, spans []Span) ([]byte, error) {
 	form, start := identify(old)
 	if form.Binary {
-		return nil, &BinaryError{form.MediaType}
+		return nil, &binaryError{form.MediaType}
 	}
 	c := newCodec(form.Encoding)
 	text, _ := Decode(old)

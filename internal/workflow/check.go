@@ -64,8 +64,8 @@ func (c *checker) sequence(key string, steps []Step, seen visible) {
 }
 
 func (c *checker) step(at string, s *Step, seen visible) {
-	if c.depth++; c.depth > MaxNesting {
-		c.fail(at, "steps may be nested %d deep", MaxNesting)
+	if c.depth++; c.depth > maxNesting {
+		c.fail(at, "steps may be nested %d deep", maxNesting)
 	}
 	defer func() { c.depth-- }()
 	c.shape(at, s)
@@ -133,11 +133,11 @@ func (c *checker) shape(at string, s *Step) {
 		{"prompt", (s.Prompt != "") != (kind == "agent"), "an agent step, and no other, needs a prompt"},
 		{"schema", s.Schema != nil && kind != "agent" && kind != "ask", "only an agent or an ask step has a schema"},
 		{"concurrency", s.Concurrency != 0 && kind != "foreach", "only a foreach step has a concurrency"},
-		{"concurrency", s.Concurrency > MaxConcurrency, fmt.Sprint("the limit is ", MaxConcurrency)},
-		{"parallel", len(s.Parallel) > MaxConcurrency, fmt.Sprintf("the limit is %d steps", MaxConcurrency)},
+		{"concurrency", s.Concurrency > maxConcurrency, fmt.Sprint("the limit is ", maxConcurrency)},
+		{"parallel", len(s.Parallel) > maxConcurrency, fmt.Sprintf("the limit is %d steps", maxConcurrency)},
 		{"until", (s.Until != "" || s.Max != 0) != (kind == "loop"), "a loop, and no other step, needs until or max"},
-		{"max", s.Max > MaxRounds, fmt.Sprint("the limit is ", MaxRounds)},
-		{"retry", s.Retry > MaxRetries, fmt.Sprint("the limit is ", MaxRetries)},
+		{"max", s.Max > maxRounds, fmt.Sprint("the limit is ", maxRounds)},
+		{"retry", s.Retry > maxRetries, fmt.Sprint("the limit is ", maxRetries)},
 		{"retry_delay", s.RetryDelay != "" && s.Retry == 0, "it needs retry"},
 	} {
 		if rule.broken {

@@ -11,12 +11,12 @@ import "github.com/tendonhq/tendon/pkg/events"
 
 // Limits, so that a slip in an expression cannot run away.
 const (
-	MaxItems       = 10_000  // of one foreach
-	MaxConcurrency = 64      // of one foreach
-	MaxRounds      = 10_000  // of one loop
-	MaxRetries     = 100     // of one step
-	MaxSteps       = 200_000 // taken in one run
-	MaxNesting     = 16
+	maxItems       = 10_000  // of one foreach
+	maxConcurrency = 64      // of one foreach
+	maxRounds      = 10_000  // of one loop
+	maxRetries     = 100     // of one step
+	maxSteps       = 200_000 // taken in one run
+	maxNesting     = 16
 
 	defaultRounds = 100
 )

@@ -25,8 +25,8 @@ func (x *Execution) step(place string, s *Step, in scope, done func(outcome)) {
 		}
 		done(o)
 	}
-	if x.taken++; x.taken > MaxSteps {
-		done(outcome{status: events.Cancelled, err: fmt.Sprintf("Stopped at the limit of %d steps in one run.", MaxSteps)})
+	if x.taken++; x.taken > maxSteps {
+		done(outcome{status: events.Cancelled, err: fmt.Sprintf("Stopped at the limit of %d steps in one run.", maxSteps)})
 		return
 	}
 	if s.If != "" {
@@ -160,8 +160,8 @@ func (x *Execution) foreach(place string, s *Step, in scope, done func(outcome))
 	case err != nil:
 	case !isList:
 		err = fmt.Errorf("foreach needs a list, and got %.80v", value)
-	case len(items) > MaxItems:
-		err = fmt.Errorf("foreach got %d items; the limit is %d", len(items), MaxItems)
+	case len(items) > maxItems:
+		err = fmt.Errorf("foreach got %d items; the limit is %d", len(items), maxItems)
 	}
 	if err != nil {
 		done(failed(place, err))

@@ -62,7 +62,7 @@ func (st *step) keepOld(old deposit) error {
 		return cannotKeep(err)
 	}
 	if hash != st.Before.Hash {
-		return &ConflictError{st.Path}
+		return &conflictError{st.Path}
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 
 // The limits of a draft.
 const (
-	MaxPaths     = 50_000    // in a folder that is deleted or moved
+	maxPaths     = 50_000    // in a folder that is deleted or moved
 	MaxKeptFile  = 256 << 20 // a larger file is neither hashed nor kept
 	maxKeptTotal = 2 << 30   // nor is any after so many bytes
 )
@@ -103,14 +103,14 @@ func (s *Set) scan(ctx context.Context, p, twin confine.Path, change func(p, twi
 	if p.Pinned() {
 		return pinned(p)
 	}
-	if len(s.Changes) >= MaxPaths {
-		return fmt.Errorf("the folder holds more than %d paths, the limit for one call: take its subfolders one at a time", MaxPaths)
+	if len(s.Changes) >= maxPaths {
+		return fmt.Errorf("the folder holds more than %d paths, the limit for one call: take its subfolders one at a time", maxPaths)
 	}
 	now, _, err := s.Snapshot(p)
 	if err != nil {
 		return err
 	} else if now == nil {
-		return &ConflictError{p.Name()}
+		return &conflictError{p.Name()}
 	}
 	s.Changes = append(s.Changes, change(p, twin, now))
 	if now.Type != events.Folder {

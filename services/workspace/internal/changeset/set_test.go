@@ -70,7 +70,7 @@ func TestOthersWorkIsAConflict(t *testing.T) {
 			for name, n := range other {
 				want[name] = n
 			}
-			if _, err := set.Apply(t.Context()); !errors.As(err, new(*ConflictError)) {
+			if _, err := set.Apply(t.Context()); !errors.As(err, new(*conflictError)) {
 				t.Errorf("got %v", err)
 			}
 			f.holds(f.root, want)
@@ -228,7 +228,7 @@ func TestThousandsOfFilesHaveABoundedDiff(t *testing.T) {
 func TestAWorkspaceHasOneWriter(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, nil, false)
-	if _, err := Open(t.Context(), f.state, false); !errors.Is(err, ErrBusy) {
+	if _, err := Open(t.Context(), f.state, false); !errors.Is(err, errBusy) {
 		t.Errorf("got %v", err)
 	}
 	must(t, f.Close())

@@ -94,12 +94,7 @@ func hashFile(p confine.Path) (string, error) {
 }
 
 func children(p confine.Path) ([]string, error) {
-	f, _, err := p.Open()
-	if err != nil {
-		return nil, failed(p, err)
-	}
-	defer f.Close()
-	names, err := f.Readdirnames(-1)
+	names, err := p.Names()
 	return names, failed(p, err)
 }
 

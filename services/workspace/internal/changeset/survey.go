@@ -10,10 +10,10 @@ import (
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
-// A ConflictError says that a path is not as a set expects it.
-type ConflictError struct{ Path string }
+// A conflictError says that a path is not as a set expects it.
+type conflictError struct{ Path string }
 
-func (e *ConflictError) Error() string {
+func (e *conflictError) Error() string {
 	return fmt.Sprintf("someone else changed %s in the meantime, so nothing was done: look at it again, then repeat the call", confine.Show(e.Path))
 }
 
@@ -114,7 +114,7 @@ func verify(ctx context.Context, steps []*step) ([]*step, error) {
 		case st.stage == pending:
 			left = append(left, st)
 		case st.stage != done || st.Before != nil || !is(st.After, events.Folder):
-			return nil, &ConflictError{st.source.Name()}
+			return nil, &conflictError{st.source.Name()}
 		}
 	}
 	return left, nil
@@ -135,7 +135,7 @@ func checkFolders(steps []*step) error {
 			}
 			known[parent] = true
 			if err := p.In(func(*os.Root, string) error { return nil }); os.IsNotExist(err) {
-				return &ConflictError{parent}
+				return &conflictError{parent}
 			} else if err != nil {
 				return failed(p, err)
 			}

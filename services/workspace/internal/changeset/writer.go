@@ -19,8 +19,8 @@ import (
 // handover is how long a process that is on its way out may keep the lock.
 const handover = 2 * time.Second
 
-// ErrBusy says that another process is the workspace's writer.
-var ErrBusy = errors.New("another Tendon process is serving this workspace: stop it, or use it")
+// errBusy says that another process is the workspace's writer.
+var errBusy = errors.New("another Tendon process is serving this workspace: stop it, or use it")
 
 // A Writer is the sole right to change a workspace, among processes that share
 // a state folder. It applies one set at a time.
@@ -43,7 +43,7 @@ func Open(ctx context.Context, dir string, durable bool) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{lock: flock.New(filepath.Join(dir, "lock")), durable: durable, afterStep: func() error { return nil }}
-	ctx, cancel := context.WithTimeoutCause(ctx, handover, ErrBusy)
+	ctx, cancel := context.WithTimeoutCause(ctx, handover, errBusy)
 	defer cancel()
 	_, err := w.lock.TryLockContext(ctx, 20*time.Millisecond)
 	if err != nil && ctx.Err() != nil {
@@ -76,7 +76,7 @@ func probeMode(dir string) (uint32, error) {
 func (w *Writer) Close() error { return w.lock.Unlock() }
 
 // Set returns the given changes to a file system. With none it is a draft, to
-// which [Set.Write], [Set.Mkdir], [Set.Delete] and [Set.Move] add.
+// which [Set.Write], [Set.Create], [Set.Mkdir], [Set.Delete] and [Set.Move] add.
 func (w *Writer) Set(fsys *confine.FS, changes ...events.Change) *Set {
 	return &Set{Changes: changes, writer: w, fs: fsys, contents: map[string][]byte{}}
 }

@@ -65,7 +65,7 @@ func NewDraft(ctx context.Context, w *changeset.Writer, fsys *confine.FS, upper 
 // add notes the change at p, and the deletion of what an old folder there loses.
 // It reports whether anything is there now.
 func (d *Draft) add(ctx context.Context, p confine.Path, after *events.File, opaque bool) (there bool, _ error) {
-	if len(d.Changes) >= MaxPaths {
+	if len(d.Changes) >= maxPaths {
 		return false, errTooMany
 	}
 	before, info, err := d.Snapshot(p)
@@ -81,7 +81,8 @@ func (d *Draft) add(ctx context.Context, p confine.Path, after *events.File, opa
 	if !is(before, events.Folder) || is(after, events.Folder) && !opaque {
 		return before != nil, nil
 	}
-	names, err := list(p)
+	names, err := p.Names()
+	slices.Sort(names)
 	for _, name := range names {
 		if child := p.Child(name); err == nil && !d.left[child.Name()] {
 			_, err = d.add(ctx, child, nil, false)
@@ -93,17 +94,6 @@ func (d *Draft) add(ctx context.Context, p confine.Path, after *events.File, opa
 // touched leaves a folder that goes to be judged by what it holds.
 func (d *Draft) touched(old fs.FileInfo, after *events.File) bool {
 	return old != nil && confine.ChangedAt(old).After(d.began) && (!old.IsDir() || after != nil)
-}
-
-func list(p confine.Path) ([]string, error) {
-	f, _, err := p.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	names, err := f.Readdirnames(-1)
-	slices.Sort(names)
-	return names, err
 }
 
 func is(f *events.File, t events.FileType) bool { return f != nil && f.Type == t }
@@ -120,8 +110,7 @@ func pairMoves(changes []events.Change) []events.Change {
 		if f.Size == 0 {
 			l.name = path.Base(name)
 		}
-		_, _, inGit := splitGit(name)
-		return l, !inGit && (f.Hash != "" || f.Type == events.Link)
+		return l, !InGit(name) && (f.Hash != "" || f.Type == events.Link)
 	}
 	gone := map[likeness][]int{}
 	for i, c := range changes {

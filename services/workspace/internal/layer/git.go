@@ -8,18 +8,9 @@ import (
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/confine"
+	"github.com/tendonhq/tendon/internal/receipt"
 	"github.com/tendonhq/tendon/pkg/events"
 )
-
-// splitGit parts a path that is or lies in a .git into that folder and the rest.
-func splitGit(name string) (git, rest string, ok bool) {
-	i := strings.Index("/"+name+"/", "/.git/")
-	if i < 0 {
-		return "", "", false
-	}
-	end := i + len(".git")
-	return name[:end], strings.TrimPrefix(name[end:], "/"), true
-}
 
 // repositories says what a set does to each .git in it.
 type repositories struct{ packed, created map[string]bool }
@@ -27,10 +18,10 @@ type repositories struct{ packed, created map[string]bool }
 func survey(changes []events.Change) repositories {
 	r := repositories{map[string]bool{}, map[string]bool{}}
 	for _, c := range changes {
-		git, rest, ok := splitGit(c.Path)
-		if ok && rest == "" && c.Before == nil && is(c.After, events.Folder) {
+		git, rest := receipt.InGit(c.Path)
+		if git != "" && rest == "" && c.Before == nil && is(c.After, events.Folder) {
 			r.created[git] = true
-		} else if ok && strings.HasSuffix(rest, ".pack") && is(c.After, events.Regular) {
+		} else if git != "" && strings.HasSuffix(rest, ".pack") && is(c.After, events.Regular) {
 			r.packed[git] = true
 		}
 	}
@@ -40,8 +31,8 @@ func survey(changes []events.Change) repositories {
 // housekeeping reports whether a deletion is of the sort that git does as it
 // works. Objects go only into a pack, and a repository's frame never goes.
 func (r repositories) housekeeping(c events.Change) bool {
-	git, rest, ok := splitGit(c.Path)
-	if !ok || slices.Contains([]string{"", "HEAD", "objects", "refs", "refs/heads"}, rest) {
+	git, rest := receipt.InGit(c.Path)
+	if git == "" || slices.Contains([]string{"", "HEAD", "objects", "refs", "refs/heads"}, rest) {
 		return false
 	}
 	return !strings.Contains("/"+rest, "/objects/") || r.packed[git] || is(c.Before, events.Folder)
@@ -52,7 +43,7 @@ var inertConfig = regexp.MustCompile(`^\[core\]\n(\t(repositoryformatversion|fil
 
 // inert reports whether a change is part of a new repository, and makes git run nothing.
 func (r repositories) inert(c events.Change, upper string) bool {
-	git, rest, _ := splitGit(c.Path)
+	git, rest := receipt.InGit(c.Path)
 	switch {
 	case !r.created[git]:
 		return false
@@ -69,6 +60,6 @@ func (r repositories) inert(c events.Change, upper string) bool {
 
 // InGit reports whether a path is or lies in a .git.
 func InGit(name string) bool {
-	_, _, ok := splitGit(name)
-	return ok
+	git, _ := receipt.InGit(name)
+	return git != ""
 }

@@ -1,8 +1,8 @@
 // Package layer turns what a command left on its overlay into a change set.
 //
 // [Read] lists the overlay's upper folder once, when the command has ended.
-// [Draft] sets that list against the workspace as it is now, so a set is never
-// stale: what it would overwrite is what is there. [Draft.Paths] then says what
+// [NewDraft] sets that list against the workspace as it is now, so a set is never
+// stale: what it would overwrite is what is there. [Draft.Review] then says what
 // the rules must judge.
 package layer
 
@@ -22,10 +22,10 @@ import (
 	"github.com/tendonhq/tendon/services/workspace/internal/changeset"
 )
 
-// MaxPaths is how many paths one command may change.
-const MaxPaths = 250_000
+// maxPaths is how many paths one command may change.
+const maxPaths = 250_000
 
-var errTooMany = fmt.Errorf("it changed more than %d paths, the limit for one command: do it in parts", MaxPaths)
+var errTooMany = fmt.Errorf("it changed more than %d paths, the limit for one command: do it in parts", maxPaths)
 
 // An Entry is what a command left at one path.
 type Entry struct {
@@ -68,7 +68,7 @@ func (r *reader) folder(abs, name string, mode fs.FileMode) error {
 }
 
 func (r *reader) entry(abs, name string) error {
-	if len(r.entries) == MaxPaths {
+	if len(r.entries) == maxPaths {
 		return errTooMany
 	}
 	info, err := os.Lstat(abs)

@@ -56,7 +56,7 @@ func (m *Made) Note(changes []events.Change) {
 	defer m.lock()()
 	var log []byte
 	for _, c := range changes {
-		if _, _, git := splitGit(c.Path); git {
+		if InGit(c.Path) {
 			continue
 		}
 		if c.Before != nil {

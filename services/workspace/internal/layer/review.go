@@ -45,12 +45,12 @@ func (d *Draft) Review(made *Made, governs func(gate.Path) bool) (Review, error)
 			return Review{}, err
 		}
 		rank := changed
-		switch _, _, git := splitGit(c.Path); {
+		switch {
 		case slices.ContainsFunc(paths, governs):
 			rank = governing
 		case losses[c.Path] == gate.Delete:
 			rank = deleted
-		case git:
+		case InGit(c.Path):
 			rank = inGit
 		case ignored(confine.Unescape(c.Path), is(c.After, events.Folder)):
 			rank = ignorable
@@ -78,10 +78,9 @@ func (d *Draft) losses(routine func(events.Change) bool) map[string]gate.Op {
 	}
 	losses := map[string]gate.Op{}
 	for _, c := range d.Changes {
-		_, _, git := splitGit(c.Path)
 		switch {
 		case c.Before == nil || is(c.After, c.Before.Type) && (c.After.Size > 0 || c.Before.Size == 0):
-		case held[c.Path] && !git || routine(c):
+		case held[c.Path] && !InGit(c.Path) || routine(c):
 			losses[c.Path] = gate.Discard
 		default:
 			losses[c.Path] = gate.Delete

@@ -30,12 +30,11 @@ func open(fsys *confine.FS, name string) (*os.File, error) {
 
 // children returns the paths in a folder, sorted, and spelled as changes spell them.
 func children(fsys *confine.FS, folder string) ([]string, error) {
-	f, err := open(fsys, folder)
+	p, err := fsys.Locate(folder)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	names, err := f.Readdirnames(-1)
+	names, err := p.Names()
 	for i, name := range names {
 		names[i] = folder + "/" + confine.Escape(name)
 	}
