@@ -4,6 +4,8 @@ import (
 	"container/list"
 	"sync"
 	"time"
+
+	"github.com/tendonhq/tendon/pkg/events"
 )
 
 // A folder keeps the threads used most recently. Threads at work take turns, so
@@ -12,11 +14,12 @@ import (
 // short one is dropped: it is soon read again, and its many small parts would
 // each keep a page of memory from going back to the system.
 const (
-	cachedBytes = 64 << 20
-	busyThreads = 4096
-	idleThreads = 256
-	shortBytes  = 32 << 10
-	idleAfter   = 10 * time.Second
+	cachedBytes    = 64 << 20
+	busyThreads    = 4096
+	idleThreads    = 256
+	restingThreads = 512
+	shortBytes     = 32 << 10
+	idleAfter      = 10 * time.Second
 )
 
 // A Folder folds threads into states of type S, and caches the results. The
@@ -30,6 +33,7 @@ type Folder[S State] struct {
 	threads map[string]*list.Element
 	recent  list.List // of *cached[S], the latest first
 	bytes   int
+	rested  []string    // the last threads that came to rest, the oldest first
 	sweep   *time.Timer // set until every thread has gone idle
 }
 
@@ -37,6 +41,7 @@ type cached[S State] struct {
 	thread *Thread[S]
 	bytes  int
 	used   time.Time
+	atRest bool
 }
 
 // NewFolder returns a folder whose threads begin as empty(). The events that
@@ -64,14 +69,39 @@ func (f *Folder[S]) Thread(name string) *Thread[S] {
 	return t
 }
 
-func (f *Folder[S]) grew(t *Thread[S], bytes int) {
+func (f *Folder[S]) grew(t *Thread[S], e Entry) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if element, ok := f.threads[t.name]; ok && f.at(element).thread == t {
-		f.at(element).bytes += bytes
-		f.bytes += bytes
-		f.evict()
+	element, ok := f.threads[t.name]
+	if !ok || f.at(element).thread != t {
+		return
 	}
+	c := f.at(element)
+	c.bytes, f.bytes = c.bytes+e.from.size, f.bytes+e.from.size
+	if c.atRest = rests(e); c.atRest {
+		f.rest(t.name)
+	}
+	f.evict()
+}
+
+// rests reports whether what follows an event is likely to wait for a person.
+func rests(e Entry) bool {
+	switch e.Data.(type) {
+	case *events.ToolSuspended, *events.Approval, *events.RunWaiting:
+		return true
+	}
+	return e.EndsRun()
+}
+
+// rest keeps a burst of runs that end or wait from filling the room of those at work.
+func (f *Folder[S]) rest(name string) {
+	if f.rested = append(f.rested, name); len(f.rested) <= restingThreads {
+		return
+	}
+	if element, ok := f.threads[f.rested[0]]; ok && f.at(element).atRest && f.at(element).bytes < shortBytes {
+		f.drop(element)
+	}
+	f.rested = f.rested[1:]
 }
 
 func (f *Folder[S]) evict() {

@@ -186,6 +186,6 @@ func (t *Thread[S]) apply(e Entry) {
 	}
 	if e.Data != nil {
 		t.state.Apply(e.Event)
-		t.folder.grew(t, e.from.size)
+		t.folder.grew(t, e)
 	}
 }
