@@ -80,7 +80,7 @@ func (s *shell) run(ts *testscript.TestScript, step Step, want int) (stdout, std
 		return stdout, stderr, err
 	}
 	if int(status) != want {
-		return stdout, stderr, fmt.Errorf("exit status %d, want %d\n%s%s", status, want, stderr, stdout)
+		return stdout, stderr, fmt.Errorf("exit status %d, want %d\n%s%s", int(status), want, stderr, stdout)
 	}
 	for _, line := range step.Shown {
 		if !shown(line).MatchString(stdout + "\n" + stderr) {
