@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
-	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
 )
@@ -42,13 +41,7 @@ func (a *app) latest(cmd *cobra.Command, query client.Query, find func(*client.C
 	if short {
 		query.Limit = tableLength + 1
 	}
-	runs, err := read(cmd.Context(), a, func() ([]client.Run, error) {
-		runs, err := find(a.session.Client, cmd.Context(), query)
-		if err != nil {
-			return nil, err
-		}
-		return runs, review.MarkFailedCalls(cmd.Context(), a.session.Journal, runs)
-	})
+	runs, err := read(cmd.Context(), a, func() ([]client.Run, error) { return find(a.session.Client, cmd.Context(), query) })
 	if short && len(runs) > tableLength {
 		a.screen.Err.Note(term.Dim, "The latest %d; --limit 0 lists all.", tableLength)
 		runs = runs[:tableLength]

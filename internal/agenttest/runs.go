@@ -28,28 +28,43 @@ func Calls(calls ...scripted.Call) string {
 // test unless it is then in the given state.
 func (p *Project) Reaches(run client.Run, want client.State) client.Outcome {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.t.Context(), brokertest.Patience)
-	defer cancel()
-	outcome, err := p.Client.Wait(ctx, run, 0, nil)
-	p.must(err)
+	outcome := p.wait(run)
 	if outcome.State != want {
 		p.t.Fatalf("the run is %s (%+v), want %s", outcome.State, outcome.Last.Data, want)
 	}
 	return outcome
 }
 
-// Completes waits for a run's answer.
+func (p *Project) wait(run client.Run) client.Outcome {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.t.Context(), brokertest.Patience)
+	defer cancel()
+	outcome, err := p.Client.Wait(ctx, run, 0, nil)
+	p.must(err)
+	return outcome
+}
+
+// ends waits for a run's last event, which must be a D.
+func ends[D events.Data](p *Project, run client.Run) D {
+	p.t.Helper()
+	outcome := p.wait(run)
+	last, ok := outcome.Last.Data.(D)
+	if !ok {
+		p.t.Fatalf("the run is %s (%+v), want a %T", outcome.State, outcome.Last.Data, last)
+	}
+	return last
+}
+
+// Completes waits for a run's answer, or for the result of its one call, whatever that is.
 func (p *Project) Completes(run client.Run) *events.RunCompleted {
 	p.t.Helper()
-	done, _ := p.Reaches(run, client.Completed).Last.Data.(*events.RunCompleted)
-	return done
+	return ends[*events.RunCompleted](p, run)
 }
 
 // Fails waits for a run to fail, and returns why it did.
 func (p *Project) Fails(run client.Run) string {
 	p.t.Helper()
-	failed, _ := p.Reaches(run, client.Failed).Last.Data.(*events.RunFailed)
-	return failed.Error
+	return ends[*events.RunFailed](p, run).Error
 }
 
 // Asks waits until a run can go no further, and returns the first approval that it waits for.

@@ -42,7 +42,8 @@ type Run struct {
 // A State is how a run stands.
 type State string
 
-// The states of a run.
+// The states of a run. One that is a single call has Failed unless the call
+// succeeded, though its last event is run.completed, with the call's status.
 const (
 	Queued    State = "queued"
 	Running   State = "running"
@@ -56,12 +57,15 @@ const (
 func (s State) Ended() bool { return s == Completed || s == Failed || s == Cancelled }
 
 func stateAfter(e events.Event) State {
-	switch e.Data.(type) {
+	switch d := e.Data.(type) {
 	case *events.RunRequested:
 		return Queued
 	case *events.RunWaiting:
 		return Waiting
 	case *events.RunCompleted:
+		if d.Status != "" && d.Status != events.OK {
+			return Failed
+		}
 		return Completed
 	case *events.RunFailed:
 		return Failed

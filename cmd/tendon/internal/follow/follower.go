@@ -53,14 +53,14 @@ func (f *follower) finish(ctx context.Context) error {
 }
 
 func exitOf(outcome client.Outcome) error {
-	done, completed := outcome.Last.Data.(*events.RunCompleted)
-	switch {
-	case completed && (done.Status == "" || done.Status == events.OK):
+	switch outcome.State {
+	case client.Completed:
 		return nil
-	case outcome.State == client.Cancelled:
+	case client.Cancelled:
 		return exit.Cancelled
+	default:
+		return exit.Failed
 	}
-	return exit.Failed
 }
 
 // next follows the run to its end or to a wait for a person. If the host dies,

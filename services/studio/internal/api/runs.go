@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"github.com/tendonhq/tendon/internal/config"
-	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -25,10 +24,7 @@ func (c *call) list(from func(context.Context, client.Query) ([]client.Run, erro
 		}
 		q.Resource = c.user.Name
 	}
-	if runs, err = from(c.ctx, q); err != nil {
-		return nil, err
-	}
-	return runs, review.MarkFailedCalls(c.ctx, c.journal, runs)
+	return from(c.ctx, q)
 }
 
 // run returns the run that the path names.
@@ -36,15 +32,10 @@ func (c *call) run() (client.Run, error) { return c.findRun(c.r.PathValue("id"))
 
 func (c *call) findRun(id string) (client.Run, error) {
 	run, err := c.client.Run(c.ctx, id)
-	if err != nil {
-		return run, err
-	}
-	if !c.user.Sees(run.Resource) {
+	if err == nil && !c.user.Sees(run.Resource) {
 		return client.Run{}, refuse(http.StatusNotFound, "there is no run %q", id)
 	}
-	runs := []client.Run{run}
-	err = review.MarkFailedCalls(c.ctx, c.journal, runs)
-	return runs[0], err
+	return run, err
 }
 
 // ownRun is run for a request that changes something.
@@ -93,9 +84,7 @@ func (c *call) wait() (outcome, error) {
 	o := outcome{State: reached.State}
 	switch d := reached.Last.Data.(type) {
 	case *events.RunCompleted:
-		if o.Output, o.Status = d.Output, d.Status; review.CallFailed(d) {
-			o.State = client.Failed
-		}
+		o.Output, o.Status = d.Output, d.Status
 	case *events.RunFailed:
 		o.Error = d.Error
 	case *events.RunCancelled:
