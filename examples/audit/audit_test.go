@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -46,7 +47,7 @@ func TestEachEventOnceAcrossRestarts(t *testing.T) {
 			return run(ctx, site.As("watcher-audit"), []string{path})
 		})
 		happen(last)
-		brokertest.Until(t, "the last event is in the file", func() bool { return slices.Contains(outputs(t, path), last) })
+		brokertest.Until(t, "every event is in the file", func() bool { return len(outputs(t, path)) >= len(want) })
 		service.Stop()
 		if got := outputs(t, path); !slices.Equal(got, want) {
 			t.Fatalf("the file has %.20q, want %.20q", got, want)
@@ -83,13 +84,20 @@ func TestAnotherFileIsLeftAlone(t *testing.T) {
 	}
 }
 
+// outputs are in the log's order. The file's may differ: an event that was on
+// its way to a process as it stopped comes again, seconds later.
 func outputs(t *testing.T, path string) (all []string) {
+	var lines []line
 	text, _ := os.ReadFile(path)
 	for text := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
 		var l line
 		if err := json.Unmarshal(text, &l); err != nil {
 			t.Fatal(err)
 		}
+		lines = append(lines, l)
+	}
+	slices.SortFunc(lines, func(a, b line) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, l := range lines {
 		all = append(all, l.Event.Data.(*events.RunCompleted).Output.String())
 	}
 	return all

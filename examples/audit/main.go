@@ -8,7 +8,7 @@
 //
 // Its place in the log is a durable consumer, so it also gets what happened
 // while it was down. Each event is in the file once, however it was stopped.
-// After a crash a line may be out of order; sort by seq if that matters.
+// After a restart a line may be out of order; sort by seq if that matters.
 package main
 
 import (

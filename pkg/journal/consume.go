@@ -18,7 +18,8 @@ type Consumer struct {
 	// Filters are the subjects that it takes; see [events.Filter].
 	Filters []string
 	// Slots is how many handlers run at once in this process. The default is
-	// 256. With one, events are handled in the log's order, except after an error.
+	// 256. With one, events are handled in the log's order, but for any that is
+	// delivered again: after an error, or because it was on its way to a process that stopped.
 	Slots int
 	// Ready, if set, is called once the consumer exists.
 	Ready func()
