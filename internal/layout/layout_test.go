@@ -46,7 +46,7 @@ var rules = []struct {
 		"pkg/events does no I/O, so any transport can carry it",
 		func(from, to string) bool {
 			return from == "./pkg/events" && !pure(to) && !under(to, "time", "crypto/rand", "net/url",
-				"github.com/cloudevents/sdk-go/v2/event", "github.com/nats-io/nkeys")
+				"github.com/cloudevents/sdk-go/v2/event", "github.com/nats-io/nkeys", "github.com/tidwall/gjson")
 		},
 	},
 	{
