@@ -99,11 +99,12 @@ func (s *service) answer(ctx context.Context, r micro.Request) events.DecisionRe
 }
 
 func (s *service) decide(ctx context.Context, by string, d events.Decision) (reply events.DecisionReply, err error) {
-	var name string
-	for _, bucket := range []string{events.ApprovalBucket, calls.SettledBucket} {
-		if name, err = s.threadIn(ctx, bucket, d.ID); err != nil || name != "" {
-			break
-		}
+	pending, err := s.record(ctx, events.ApprovalBucket, d.ID)
+	name := threadOf(pending)
+	if name == "" && err == nil {
+		var settled []byte
+		settled, err = s.record(ctx, calls.SettledBucket, d.ID)
+		name = threadOf(settled)
 	}
 	if name == "" {
 		return refuse(events.CodeNotFound, "there is no approval %q", d.ID), err
@@ -134,7 +135,7 @@ func (s *service) decide(ctx context.Context, by string, d events.Decision) (rep
 		}
 	}
 	// If this fails, the mirror does it.
-	_ = s.settle(ctx, name, d.ID)
+	_ = s.settle(ctx, name, d.ID, pending)
 	if reply.Seq == 0 || d.Verdict == events.Expire {
 		thread.View(func(docket *docket) {
 			reply = refuse(events.CodeDecided, "%s", docket.outcome(calls.Settled{ID: d.ID}).Fate())

@@ -22,11 +22,6 @@ const (
 	maxSettledText = 1000
 )
 
-// A pointer is the part that the records of both buckets share.
-type pointer struct {
-	Thread string `json:"thread"`
-}
-
 func (s *service) mirrorLog(ctx context.Context, ready func()) error {
 	consumer := journal.Consumer{Name: serviceName, Ready: ready}
 	for _, data := range []events.Data{&events.ToolSuspended{}, &events.ApprovalDecided{}, &events.ToolCancel{}} {
@@ -55,7 +50,11 @@ func (s *service) mirror(ctx context.Context, e journal.Entry) error {
 		}
 	})
 	for _, id := range settled {
-		if err := s.settle(ctx, e.Thread, id); err != nil {
+		record, err := s.record(ctx, events.ApprovalBucket, id)
+		if err == nil {
+			err = s.settle(ctx, e.Thread, id, record)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -128,7 +127,8 @@ func (s *service) store(ctx context.Context, a events.Approval) (stored bool, er
 	if _, err = pending.Create(ctx, events.Token(a.ID), value); !errors.Is(err, jetstream.ErrKeyExists) {
 		return err == nil, err
 	}
-	owner, err := s.threadIn(ctx, events.ApprovalBucket, a.ID)
+	taken, err := s.record(ctx, events.ApprovalBucket, a.ID)
+	owner := threadOf(taken)
 	if err == nil && owner != a.Thread {
 		s.journal.Logger().Warn("passed over a suspension", "thread", a.Thread, "reason", "its id is another thread's")
 	}
@@ -139,15 +139,15 @@ func shorten(text string, most int) string {
 	return clip.Marked(text, most, "\n… (cut short)")
 }
 
-// settle moves an approval out of the pending bucket. It is in one of the two at all times.
-func (s *service) settle(ctx context.Context, thread, id string) error {
-	value, err := s.record(ctx, events.ApprovalBucket, id)
+// settle moves an approval's record, if it has one, out of the pending bucket.
+// It is in one of the two at all times.
+func (s *service) settle(ctx context.Context, thread, id string, record []byte) error {
 	var a events.Approval
-	if json.Unmarshal(value, &a) != nil || a.Thread != thread {
-		return err
+	if json.Unmarshal(record, &a) != nil || a.Thread != thread {
+		return nil //nolint:nilerr // it is gone, or is not this thread's
 	}
 	// A decision and the mirror get here at the same moment, and share the writes.
-	_, err, _ = s.settling.Do(id, func() (any, error) { return nil, s.move(ctx, id, a) })
+	_, err, _ := s.settling.Do(id, func() (any, error) { return nil, s.move(ctx, id, a) })
 	return err
 }
 
@@ -157,10 +157,13 @@ func (s *service) move(ctx context.Context, id string, a events.Approval) error 
 		Summary: shorten(cmp.Or(a.Question, a.Summary), maxSettledText),
 	}
 	folded := s.folder.Thread(a.Thread)
-	if err := folded.Refresh(ctx); err != nil {
-		return err
+	look := func(d *docket) { record = d.outcome(record) }
+	if folded.View(look); record.Verdict == "" {
+		if err := folded.Refresh(ctx); err != nil {
+			return err
+		}
+		folded.View(look)
 	}
-	folded.View(func(d *docket) { record = d.outcome(record) })
 	settled, err := store.Of(s.journal).Bucket(ctx, calls.SettledBucket)
 	if err != nil {
 		return err
@@ -179,10 +182,11 @@ func (s *service) record(ctx context.Context, bucket, id string) ([]byte, error)
 	return store.Of(s.journal).Lookup(ctx, bucket, events.Token(id))
 }
 
-// threadIn returns the thread that a bucket has for an approval, or "".
-func (s *service) threadIn(ctx context.Context, bucket, id string) (string, error) {
-	value, err := s.record(ctx, bucket, id)
-	var p pointer
-	_ = json.Unmarshal(value, &p) // what is not a record names no thread
-	return p.Thread, err
+// threadOf returns the thread that a record of either bucket names, or "".
+func threadOf(record []byte) string {
+	var p struct {
+		Thread string `json:"thread"`
+	}
+	_ = json.Unmarshal(record, &p) // what is not a record names no thread
+	return p.Thread
 }
