@@ -85,6 +85,7 @@ func (s *service) announce(ctx context.Context, thread *journal.Thread[*docket],
 	if stored, err := s.store(ctx, *approval); !stored {
 		return err
 	}
+	s.settling.Forget(id) // a move that is under way may have missed this record
 	if !approval.Expires.IsZero() {
 		if err := store.Of(s.journal).Wake(ctx, serviceName, approval.Thread, approval.Expires); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package approval_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/tendonhq/tendon/internal/tooltest/shelf"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/services/approval"
 )
 
 const rounds = 12
@@ -114,6 +116,30 @@ func TestApproveRacesCancel(t *testing.T) {
 	}
 	s.Deleted(deleted...)
 	nothingPending(t, s)
+}
+
+func TestARecordThatComesAfterItsMoveIsMovedToo(t *testing.T) {
+	t.Parallel()
+	s := shelf.Start(t, "")
+	s.Approver.Stop()
+	request := s.Begin("a")
+	brokertest.Until(t, "it is suspended", func() bool {
+		return len(tooltest.Logged[*events.ToolSuspended](t, s.Journal, shelf.Thread)) == 1
+	})
+	suspension, err := s.Journal.Last(t.Context(), shelf.Thread)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Cancel(request).Ended(t, events.Cancelled)
+
+	ctx, cancel := context.WithTimeout(t.Context(), brokertest.Patience)
+	defer cancel()
+	if err := approval.MirrorDuringAMove(ctx, s.Journal, suspension, suspension.Data.(*events.ToolSuspended).ID); err != nil {
+		t.Fatal(err)
+	}
+	if pending, err := s.Client.Approvals(t.Context()); err != nil || len(pending) > 0 {
+		t.Errorf("listed %+v, %v", pending, err)
+	}
 }
 
 func TestApproveRacesExpiry(t *testing.T) {
