@@ -18,20 +18,19 @@ func (s *Store) PutUnder(ctx context.Context, folder string, data []byte) (strin
 
 // ObjectsUnder lists a folder's objects from the subjects of their records, which reads none of them.
 func (s *Store) ObjectsUnder(ctx context.Context, folder string) (names []string, err error) {
-	const records = "$O." + objectBucket + ".M."
 	if _, err := s.objects(ctx); err != nil {
 		return nil, err
 	}
-	stream, err := s.js.Stream(ctx, "OBJ_"+objectBucket)
+	stream, err := s.js.Stream(ctx, objectStream)
 	if err != nil {
 		return nil, err
 	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(records+">"))
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(objectRecords+">"))
 	if err != nil {
 		return nil, err
 	}
 	for subject := range info.State.Subjects {
-		name, err := base64.URLEncoding.DecodeString(strings.TrimPrefix(subject, records))
+		name, err := base64.URLEncoding.DecodeString(strings.TrimPrefix(subject, objectRecords))
 		if err == nil && strings.HasPrefix(string(name), folder+"/") {
 			names = append(names, string(name))
 		}

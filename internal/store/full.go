@@ -54,7 +54,7 @@ func (s *Store) CheckRoom(ctx context.Context) error {
 		s.unlimitedAt.Store(time.Now().UnixNano())
 		return nil
 	}
-	if payloads, err := s.js.Stream(ctx, "OBJ_"+objectBucket); err == nil {
+	if payloads, err := s.js.Stream(ctx, objectStream); err == nil {
 		held += payloads.CachedInfo().State.Bytes
 	}
 	if held >= uint64(limit-limit/10) {

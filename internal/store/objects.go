@@ -77,21 +77,4 @@ func fetch(ctx context.Context, objects jetstream.ObjectStore, name string) ([]b
 	return data, nil
 }
 
-// put never replaces a sound object: that would pull the chunks from under a reader.
-func (s *Store) put(ctx context.Context, name string, data []byte) error {
-	objects, err := s.objects(ctx)
-	if err != nil {
-		return err
-	}
-	// Runs that start together store the same instructions.
-	_, err, _ = s.putting.Do(name, func() (any, error) {
-		_, err := fetch(ctx, objects, name)
-		if errors.Is(err, jetstream.ErrObjectNotFound) {
-			_, err = objects.PutBytes(ctx, name, data)
-		}
-		return nil, err
-	})
-	return err
-}
-
 func hash(data []byte) string { return fmt.Sprintf("sha256-%x", sha256.Sum256(data)) }

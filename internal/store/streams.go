@@ -64,7 +64,7 @@ func (s *Store) Stream(ctx context.Context, cfg jetstream.StreamConfig) (jetstre
 const objectBucket = "tendon-objects"
 
 func (s *Store) objects(ctx context.Context) (jetstream.ObjectStore, error) {
-	return provision(ctx, s, "OBJ_"+objectBucket,
+	return provision(ctx, s, objectStream,
 		func(jetstream.Stream) (jetstream.ObjectStore, error) { return s.js.ObjectStore(ctx, objectBucket) },
 		func() (jetstream.ObjectStore, error) {
 			return s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: objectBucket, Replicas: s.replicas, Metadata: metadata()})

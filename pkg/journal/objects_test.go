@@ -1,10 +1,13 @@
 package journal_test
 
 import (
+	"bytes"
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
@@ -46,4 +49,93 @@ func TestAReplacedObjectIsMendedByTheNextPut(t *testing.T) {
 	data, err := j.Get(t.Context(), name)
 	check(t, err)
 	same(t, []string{string(data)}, "Ask first.")
+}
+
+const objectStream = "OBJ_tendon-objects"
+
+// objectsWith makes the store of objects, and changes its stream's settings.
+func objectsWith(t *testing.T, j *journal.Journal, change func(*jetstream.StreamConfig)) jetstream.Stream {
+	_, err := store.Of(j).ObjectsUnder(t.Context(), "any")
+	check(t, err)
+	stream, err := jetStream(t, j).Stream(t.Context(), objectStream)
+	check(t, err)
+	cfg := stream.CachedInfo().Config
+	change(&cfg)
+	stream, err = jetStream(t, j).UpdateStream(t.Context(), cfg)
+	check(t, err)
+	return stream
+}
+
+func holds(t *testing.T, j *journal.Journal, name string, want []byte) {
+	t.Helper()
+	if data, err := j.Get(t.Context(), name); err != nil || !bytes.Equal(data, want) {
+		t.Errorf("got %d bytes and %v, want %d bytes", len(data), err, len(want))
+	}
+}
+
+func TestAnObjectWhoseLastAckIsLostIsWhole(t *testing.T) {
+	t.Parallel()
+	j := brokertest.Start(t).Open(t)
+	objectsWith(t, j, func(cfg *jetstream.StreamConfig) { cfg.NoAck = true })
+	// The broker stores all and says nothing. This speaks for it, as a leader that steps down would.
+	_, err := j.Conn().Subscribe("$O.tendon-objects.>", func(m *nats.Msg) {
+		answer := `{"stream": "OBJ_tendon-objects", "seq": 1}`
+		if strings.Contains(m.Subject, ".M.") {
+			answer = `{"error": {"code": 503, "err_code": 10008}}`
+		}
+		_ = m.Respond([]byte(answer))
+	})
+	check(t, err)
+	data := bytes.Repeat([]byte("apples "), 50_000)
+	name, err := store.Of(j).PutUnder(t.Context(), "t", data)
+	if err == nil {
+		t.Error("an object that was not acknowledged counts as stored")
+	}
+	holds(t, j, name, data)
+}
+
+func TestAnObjectThatDoesNotFitLeavesNothing(t *testing.T) {
+	t.Parallel()
+	j := brokertest.Start(t).Open(t)
+	stream := objectsWith(t, j, func(cfg *jetstream.StreamConfig) { cfg.MaxBytes = 200_000 })
+	data := bytes.Repeat([]byte("apples "), 50_000)
+	if _, err := store.Of(j).PutUnder(t.Context(), "t", data); !errors.Is(store.AsFull(err), journal.ErrFull) {
+		t.Fatalf("got %v", err)
+	}
+	if info, err := stream.Info(t.Context()); err != nil || info.State.Msgs != 0 {
+		t.Errorf("the store has %+v, with error %v", info.State, err)
+	}
+}
+
+func TestAnObjectThatLacksAChunkIsMendedByTheNextPut(t *testing.T) {
+	t.Parallel()
+	j := brokertest.Start(t).Open(t)
+	stream := objectsWith(t, j, func(*jetstream.StreamConfig) {})
+	data := bytes.Repeat([]byte("apples "), 50_000)
+	_, err := store.Of(j).PutUnder(t.Context(), "t", data)
+	check(t, errors.Join(err, stream.DeleteMsg(t.Context(), 2)))
+	name, err := store.Of(j).PutUnder(t.Context(), "t", data)
+	check(t, err)
+	holds(t, j, name, data)
+}
+
+func TestProcessesThatStoreTheSameLeaveOneCopy(t *testing.T) {
+	t.Parallel()
+	site := brokertest.Start(t)
+	stream := objectsWith(t, site.Open(t), func(*jetstream.StreamConfig) {})
+	data := bytes.Repeat([]byte("apples "), 50_000)
+	var racing sync.WaitGroup
+	for _, j := range []*journal.Journal{site.Open(t), site.Open(t), site.Open(t)} {
+		racing.Go(func() {
+			name, err := store.Of(j).Put(t.Context(), data)
+			if err != nil {
+				t.Error(err)
+			}
+			holds(t, j, name, data)
+		})
+	}
+	racing.Wait()
+	if info, err := stream.Info(t.Context()); err != nil || info.State.Msgs != 4 {
+		t.Errorf("want a record and three chunks; the store has %+v, with error %v", info.State, err)
+	}
 }
