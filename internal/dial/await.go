@@ -15,8 +15,8 @@ import (
 	"github.com/tendonhq/tendon/internal/election"
 )
 
-// RetryEvery is how long a service leaves NATS alone between two attempts to start.
-const RetryEvery = 500 * time.Millisecond
+// retryEvery is how long a service leaves NATS alone between two attempts to start.
+const retryEvery = 500 * time.Millisecond
 
 // What a cluster answers while some of its servers are down.
 const (
@@ -28,9 +28,9 @@ type passing struct{ error }
 
 func (p passing) Unwrap() error { return p.error }
 
-// Passing reports whether err may go away with no change to this process's
+// passes reports whether err may go away with no change to this process's
 // settings: NATS is out of reach, has no leader, or has no streams yet.
-func Passing(err error) bool {
+func passes(err error) bool {
 	_, marked := errors.AsType[passing](err)
 	api, answered := errors.AsType[*jetstream.APIError](err)
 	return marked || election.Explains(err) ||
@@ -48,18 +48,20 @@ func unreachable(err error) bool {
 }
 
 // Await runs a service, and starts it again for as long as what keeps it from
-// becoming ready is [Passing]. It logs each new reason, and tells waiting.
+// becoming ready is passing. It logs each new reason, and tells waiting. Any
+// other error must come twice in a row: a link that drops, or a server that is
+// starting, can fail a step in more ways than can be listed.
 func Await(ctx context.Context, log *slog.Logger, waiting func(reason error), serve func(ready func()) error) error {
 	var began atomic.Bool
-	for said := ""; ; {
+	for said, doubted := "", false; ; {
 		err := serve(func() { began.Store(true) })
-		if ctx.Err() != nil {
-			return nil //nolint:nilerr // whatever stopping brought about is no failure
-		}
-		if began.Load() || !Passing(err) {
+		switch {
+		case ctx.Err() != nil:
+			return nil // whatever stopping brought about is no failure
+		case err == nil, began.Load(), doubted && !passes(err):
 			return err
 		}
-		if err.Error() != said {
+		if doubted = !passes(err); !doubted && err.Error() != said {
 			said = err.Error()
 			waiting(err)
 			log.Warn("waiting for NATS", "reason", err)
@@ -67,7 +69,7 @@ func Await(ctx context.Context, log *slog.Logger, waiting func(reason error), se
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(RetryEvery):
+		case <-time.After(retryEvery):
 		}
 	}
 }
