@@ -59,6 +59,7 @@ func (p *process) launch() {
 		close(p.exited)
 		if p.wanted {
 			p.gaveUp.Add(1)
+			p.note("gave up")
 			time.AfterFunc(250*time.Millisecond, func() {
 				p.mu.Lock()
 				defer p.mu.Unlock()

@@ -99,8 +99,10 @@ func (r *rig) addServices(t *testing.T) {
 	}
 }
 
-// crash also matches a service that gives up on the log during an election.
-var crash = regexp.MustCompile(`(?m)^(panic: |fatal error: |WARNING: DATA RACE|tendon: (open stream TENDON|create consumer).*(temporarily unavailable|deadline exceeded))(.*\n){1,20}`)
+var (
+	crash     = regexp.MustCompile(`(?m)^(panic: |fatal error: |WARNING: DATA RACE)(.*\n){1,20}`)
+	lastWords = regexp.MustCompile(`(?m)^(.*\n){1,8}.* SUITE gave up`)
+)
 
 func (r *rig) newProcess(t *testing.T, name, kind string, env []string, command ...string) *process {
 	log, err := os.OpenFile(r.path(name+".log"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
@@ -122,7 +124,7 @@ func (r *rig) newProcess(t *testing.T, name, kind string, env []string, command 
 			t.Logf("the log of %s ends:\n%s", name, text[max(0, len(text)-1500):])
 		}
 		if n := p.gaveUp.Load(); n > 0 {
-			t.Errorf("%s exited by itself %d times", name, n)
+			t.Errorf("%s exited by itself %d times:\n%s", name, n, lastWords.Find(text))
 		}
 	})
 	return p
