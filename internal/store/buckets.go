@@ -8,33 +8,16 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-type bucket struct {
-	values jetstream.KeyValue
-	stream jetstream.Stream
-}
-
 // Bucket returns one of Tendon's key-value buckets, creating it if need be.
 func (s *Store) Bucket(ctx context.Context, name string) (jetstream.KeyValue, error) {
-	b, err := s.bucket(ctx, name)
-	return b.values, err
-}
-
-func (s *Store) bucket(ctx context.Context, name string) (bucket, error) {
-	open := func(stream jetstream.Stream) (bucket, error) {
-		values, err := s.js.KeyValue(ctx, name)
-		return bucket{values, stream}, err
-	}
-	return provision(ctx, s, "KV_"+name, open, func() (bucket, error) {
-		values, err := s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{
-			Bucket: name, Replicas: s.replicas, Metadata: metadata(),
-			LimitMarkerTTL: time.Second, // lets a removed key leave no marker behind
+	return provision(ctx, s, "KV_"+name,
+		func(jetstream.Stream) (jetstream.KeyValue, error) { return s.js.KeyValue(ctx, name) },
+		func() (jetstream.KeyValue, error) {
+			return s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{
+				Bucket: name, Replicas: s.replicas, Metadata: metadata(),
+				LimitMarkerTTL: time.Second, // lets a removed key leave no marker behind
+			})
 		})
-		if err != nil {
-			return bucket{}, err
-		}
-		stream, err := s.js.Stream(ctx, "KV_"+name)
-		return bucket{values, stream}, err
-	})
 }
 
 // Lookup returns the current value of a key in one of Tendon's buckets, or nil
@@ -57,14 +40,14 @@ func (s *Store) Lookup(ctx context.Context, bucket, key string) ([]byte, error) 
 // Remove drops a key from one of Tendon's buckets. Watchers are told, and
 // nothing is left of it a second later.
 func (s *Store) Remove(ctx context.Context, bucket, key string) error {
-	b, err := s.bucket(ctx, bucket)
+	kv, err := s.Bucket(ctx, bucket)
 	if err != nil {
 		return err
 	}
 	// The server does not record that a marker has displaced a value. Once the
 	// marker had expired, a crash would bring the value back. A purge is recorded.
-	if err := b.stream.Purge(ctx, jetstream.WithPurgeSubject("$KV."+bucket+"."+key)); err != nil {
+	if err := s.purge(ctx, "KV_"+bucket, "$KV."+bucket+"."+key); err != nil {
 		return err
 	}
-	return b.values.Purge(ctx, key, jetstream.PurgeTTL(time.Second))
+	return kv.Purge(ctx, key, jetstream.PurgeTTL(time.Second))
 }

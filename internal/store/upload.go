@@ -112,7 +112,5 @@ func (s *Store) upload(ctx context.Context, name string, data []byte, replaces u
 func (s *Store) discard(ctx context.Context, object jetstream.ObjectInfo) {
 	ctx, cancel := context.WithTimeout(ctx, repeatAfter)
 	defer cancel()
-	if stream, err := s.js.Stream(ctx, objectStream); err == nil {
-		_ = stream.Purge(ctx, jetstream.WithPurgeSubject(objectChunks+object.NUID))
-	}
+	_ = s.purge(ctx, objectStream, objectChunks+object.NUID)
 }
