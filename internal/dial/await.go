@@ -57,7 +57,7 @@ func Await(ctx context.Context, log *slog.Logger, waiting func(reason error), se
 		err := serve(func() { began.Store(true) })
 		switch {
 		case ctx.Err() != nil:
-			return nil // whatever stopping brought about is no failure
+			return nil //nolint:nilerr // whatever stopping brought about is no failure
 		case err == nil, began.Load(), doubted && !passes(err):
 			return err
 		}
