@@ -58,13 +58,19 @@ func Await(ctx context.Context, log *slog.Logger, waiting func(reason error), se
 		switch {
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // whatever stopping brought about is no failure
-		case err == nil, began.Load(), doubted && !passes(err):
+		case err == nil, began.Load():
 			return err
-		}
-		if doubted = !passes(err); !doubted && err.Error() != said {
-			said = err.Error()
-			waiting(err)
-			log.Warn("waiting for NATS", "reason", err)
+		case passes(err):
+			doubted = false
+			if err.Error() != said {
+				said = err.Error()
+				waiting(err)
+				log.Warn("waiting for NATS", "reason", err)
+			}
+		case doubted:
+			return err
+		default:
+			doubted = true
 		}
 		select {
 		case <-ctx.Done():
