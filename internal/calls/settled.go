@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -38,4 +39,11 @@ func (s Settled) Fate() string {
 	}
 	verb := map[events.Verdict]string{events.Approve: "approved", events.Decline: "declined", events.Answer: "answered"}[s.Verdict]
 	return fmt.Sprintf("approval %s is already decided: %s %s it at %s", s.ID, s.By, verb, at)
+}
+
+// ThreadOf returns the thread that the record of a pending or settled approval names, or "".
+func ThreadOf(record []byte) string {
+	var r struct{ Thread string }
+	_ = json.Unmarshal(record, &r) // what is not a record names no thread
+	return r.Thread
 }

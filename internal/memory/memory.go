@@ -37,7 +37,7 @@ func (f Facts) String() string {
 
 // Get returns a resource's memory.
 func Get(ctx context.Context, j *journal.Journal, resource string) (Facts, error) {
-	value, err := store.Of(j).Lookup(ctx, bucket, events.Token(resource))
+	value, err := store.Of(j).Named(ctx, bucket, resource)
 	if err != nil {
 		return nil, err
 	}

@@ -64,10 +64,6 @@ func key(r Record, empty string) string {
 	return strings.Join(parts, ".")
 }
 
-func subjectsOf(thread, id string) string {
-	return "$KV." + bucket + "." + key(Record{ID: id, Thread: thread}, "*")
-}
-
 // Add stores a record, unless its thread has a run of that id already.
 func Add(ctx context.Context, j *journal.Journal, r Record) error {
 	js, err := jetstream.New(j.Conn())
@@ -81,7 +77,9 @@ func Add(ctx context.Context, j *journal.Journal, r Record) error {
 	if err != nil {
 		return err
 	}
-	_, err = js.Publish(ctx, "$KV."+bucket+"."+key(r, "="), value, jetstream.WithExpectLastSequenceForSubject(0, subjectsOf(r.Thread, r.ID)))
+	const subjects = "$KV." + bucket + "."
+	sameRun := key(Record{ID: r.ID, Thread: r.Thread}, "*")
+	_, err = js.Publish(ctx, subjects+key(r, "="), value, jetstream.WithExpectLastSequenceForSubject(0, subjects+sameRun))
 	if errors.Is(err, jetstream.ErrKeyExists) {
 		return nil
 	}
@@ -90,11 +88,7 @@ func Add(ctx context.Context, j *journal.Journal, r Record) error {
 
 // Remove drops a run's record. It leaves no marker, which [Recent] would have to step over.
 func Remove(ctx context.Context, j *journal.Journal, thread, id string) error {
-	stream, err := newest.Stream(ctx, j, bucket)
-	if stream == nil {
-		return err
-	}
-	return stream.Purge(ctx, jetstream.WithPurgeSubject(subjectsOf(thread, id)))
+	return store.Of(j).Drop(ctx, bucket, key(Record{ID: id, Thread: thread}, "*"))
 }
 
 // Find returns the latest run with the given id, or nil. Outsiders choose

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tendonhq/tendon/pkg/events"
 )
 
 // Bucket returns one of Tendon's key-value buckets, creating it if need be.
@@ -37,16 +39,32 @@ func (s *Store) Lookup(ctx context.Context, bucket, key string) ([]byte, error) 
 	return r.Body, nil
 }
 
-// Remove drops a key from one of Tendon's buckets. Watchers are told, and
-// nothing is left of it a second later.
-func (s *Store) Remove(ctx context.Context, bucket, key string) error {
-	kv, err := s.Bucket(ctx, bucket)
-	if err != nil {
+// Named is [Store.Lookup] of the key that stands for a name. What cannot be a name has no value.
+func (s *Store) Named(ctx context.Context, bucket, name string) ([]byte, error) {
+	if events.CheckName("key", name) != nil {
+		return nil, nil //nolint:nilerr // it is in no bucket
+	}
+	return s.Lookup(ctx, bucket, events.Token(name))
+}
+
+// Drop erases the keys that match from one of Tendon's buckets. It tells no
+// watcher and leaves no marker, and so needs no right to write to the bucket.
+func (s *Store) Drop(ctx context.Context, bucket, key string) error {
+	if _, err := s.Bucket(ctx, bucket); err != nil {
 		return err
 	}
+	return s.purge(ctx, "KV_"+bucket, "$KV."+bucket+"."+key)
+}
+
+// Remove is [Store.Drop] for one key, whose watchers are told. Nothing is left of it a second later.
+func (s *Store) Remove(ctx context.Context, bucket, key string) error {
+	kv, err := s.Bucket(ctx, bucket)
 	// The server does not record that a marker has displaced a value. Once the
 	// marker had expired, a crash would bring the value back. A purge is recorded.
-	if err := s.purge(ctx, "KV_"+bucket, "$KV."+bucket+"."+key); err != nil {
+	if err == nil {
+		err = s.Drop(ctx, bucket, key)
+	}
+	if err != nil {
 		return err
 	}
 	return kv.Purge(ctx, key, jetstream.PurgeTTL(time.Second))

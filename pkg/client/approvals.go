@@ -38,11 +38,9 @@ func overdue(a events.Approval) bool {
 
 // Approval returns one approval that is pending.
 func (c *Client) Approval(ctx context.Context, id string) (a events.Approval, err error) {
-	var value []byte
-	if events.CheckName("approval", id) == nil {
-		if value, err = store.Of(c.journal).Lookup(ctx, events.ApprovalBucket, events.Token(id)); err != nil {
-			return a, err
-		}
+	value, err := store.Of(c.journal).Named(ctx, events.ApprovalBucket, id)
+	if err != nil {
+		return a, err
 	}
 	if value == nil {
 		return a, &clientError{ErrNotFound, fmt.Sprintf("no approval %q is pending", id)}

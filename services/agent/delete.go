@@ -2,13 +2,9 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/tendonhq/tendon/internal/calls"
-	"github.com/tendonhq/tendon/internal/newest"
 	"github.com/tendonhq/tendon/internal/runindex"
 	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -66,21 +62,11 @@ func (s *service) deleteChild(ctx context.Context, name string) error {
 // dropApproval removes an approval's record, if it is this thread's. It may
 // still be among the pending, if the approval service has yet to see a cancel.
 func (s *service) dropApproval(ctx context.Context, bucket, thread, id string) error {
-	if events.CheckName("approval", id) != nil {
-		return nil //nolint:nilerr // such an id is in no bucket
-	}
-	value, err := store.Of(s.journal).Lookup(ctx, bucket, events.Token(id))
-	var record struct{ Thread string }
-	_ = json.Unmarshal(value, &record) // what is not a record names no thread
-	if record.Thread != thread {
+	record, err := store.Of(s.journal).Named(ctx, bucket, id)
+	if calls.ThreadOf(record) != thread {
 		return err
 	}
-	// A purge leaves no marker, so the agent needs no right to write to these buckets.
-	stream, err := newest.Stream(ctx, s.journal, bucket)
-	if stream == nil {
-		return err
-	}
-	return stream.Purge(ctx, jetstream.WithPurgeSubject("$KV."+bucket+"."+events.Token(id)))
+	return store.Of(s.journal).Drop(ctx, bucket, events.Token(id))
 }
 
 // unindex takes back the record of a request that was sent again after its thread was deleted.

@@ -49,7 +49,7 @@ func (s *service) checkArguments(ctx context.Context, c *calls.Call, args events
 	case args.Canonical()[0] != '{':
 		return "the arguments must be a JSON object", nil
 	}
-	value, err := store.Of(s.journal).Lookup(ctx, events.CatalogBucket, events.Token(c.Request.Executor))
+	value, err := store.Of(s.journal).Named(ctx, events.CatalogBucket, c.Request.Executor)
 	var catalog events.Catalog
 	_ = json.Unmarshal(value, &catalog) // with no catalog, the executor alone checks them
 	for _, tool := range catalog.Tools {

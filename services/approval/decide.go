@@ -16,6 +16,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -99,12 +100,12 @@ func (s *service) answer(ctx context.Context, r micro.Request) events.DecisionRe
 }
 
 func (s *service) decide(ctx context.Context, by string, d events.Decision) (reply events.DecisionReply, err error) {
-	pending, err := s.record(ctx, events.ApprovalBucket, d.ID)
-	name := threadOf(pending)
+	pending, err := store.Of(s.journal).Named(ctx, events.ApprovalBucket, d.ID)
+	name := calls.ThreadOf(pending)
 	if name == "" && err == nil {
 		var settled []byte
-		settled, err = s.record(ctx, calls.SettledBucket, d.ID)
-		name = threadOf(settled)
+		settled, err = store.Of(s.journal).Named(ctx, calls.SettledBucket, d.ID)
+		name = calls.ThreadOf(settled)
 	}
 	if name == "" {
 		return refuse(events.CodeNotFound, "there is no approval %q", d.ID), err

@@ -50,7 +50,7 @@ func (s *service) mirror(ctx context.Context, e journal.Entry) error {
 		}
 	})
 	for _, id := range settled {
-		record, err := s.record(ctx, events.ApprovalBucket, id)
+		record, err := store.Of(s.journal).Named(ctx, events.ApprovalBucket, id)
 		if err == nil {
 			err = s.settle(ctx, e.Thread, id, record)
 		}
@@ -128,8 +128,8 @@ func (s *service) store(ctx context.Context, a events.Approval) (stored bool, er
 	if _, err = pending.Create(ctx, events.Token(a.ID), value); !errors.Is(err, jetstream.ErrKeyExists) {
 		return err == nil, err
 	}
-	taken, err := s.record(ctx, events.ApprovalBucket, a.ID)
-	owner := threadOf(taken)
+	taken, err := store.Of(s.journal).Named(ctx, events.ApprovalBucket, a.ID)
+	owner := calls.ThreadOf(taken)
 	if err == nil && owner != a.Thread {
 		s.journal.Logger().Warn("passed over a suspension", "thread", a.Thread, "reason", "its id is another thread's")
 	}
@@ -174,20 +174,4 @@ func (s *service) move(ctx context.Context, id string, a events.Approval) error 
 		return err
 	}
 	return store.Of(s.journal).Remove(ctx, events.ApprovalBucket, events.Token(id))
-}
-
-func (s *service) record(ctx context.Context, bucket, id string) ([]byte, error) {
-	if events.CheckName("approval", id) != nil {
-		return nil, nil //nolint:nilerr // such an id is in no bucket
-	}
-	return store.Of(s.journal).Lookup(ctx, bucket, events.Token(id))
-}
-
-// threadOf returns the thread that a record of either bucket names, or "".
-func threadOf(record []byte) string {
-	var p struct {
-		Thread string `json:"thread"`
-	}
-	_ = json.Unmarshal(record, &p) // what is not a record names no thread
-	return p.Thread
 }

@@ -77,7 +77,7 @@ func (w *webhook) attempt(ctx context.Context, id string) error {
 
 // notice returns the same event each time, and none once the approval no longer waits.
 func (w *webhook) notice(ctx context.Context, id string) (notice events.Event, err error) {
-	record, err := store.Of(w.journal).Lookup(ctx, events.ApprovalBucket, events.Token(id))
+	record, err := store.Of(w.journal).Named(ctx, events.ApprovalBucket, id)
 	var a events.Approval
 	if err != nil || json.Unmarshal(record, &a) != nil {
 		return notice, err

@@ -66,7 +66,7 @@ func Spend(ctx context.Context, j *journal.Journal, resource string, tokens int)
 
 // Exhausted returns when a resource will again have used less than most, or zero if it has now.
 func Exhausted(ctx context.Context, j *journal.Journal, resource string, most int) (time.Time, error) {
-	value, err := store.Of(j).Lookup(ctx, bucket, events.Token(resource))
+	value, err := store.Of(j).Named(ctx, bucket, resource)
 	if err != nil {
 		return time.Time{}, err
 	}

@@ -109,11 +109,8 @@ func (c *call) give(id string, in verdict) (client.Run, error) {
 
 // tooLate says what became of an approval that the user could have seen, or else returns unknown.
 func (c *call) tooLate(id string, unknown error) error {
-	if events.CheckName("approval", id) != nil {
-		return unknown
-	}
 	var s calls.Settled
-	value, err := store.Of(c.journal).Lookup(c.ctx, calls.SettledBucket, events.Token(id))
+	value, err := store.Of(c.journal).Named(c.ctx, calls.SettledBucket, id)
 	approves, failed := c.approver()
 	switch {
 	case err != nil, failed != nil:
