@@ -145,6 +145,9 @@ func (b *bwrap) arguments(c Command) []string {
 			args = append(args, "--overlay-src", m.source, "--overlay", Upper(c.Layer), filepath.Join(c.Layer, "work"), m.target)
 		case maskedFile:
 			args = append(args, "--ro-bind", unreadable(b.options), m.target)
+		case sealedDir:
+			args = append(args, "--perms", "0444")
+			fallthrough
 		case maskedDir:
 			args, seal = append(args, "--tmpfs", m.target), append(seal, "--remount-ro", m.target)
 		}

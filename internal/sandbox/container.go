@@ -34,7 +34,7 @@ func openContainer(o Options) (_ backend, err error) {
 	if err := makeUnreadable(o); err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(b.empty(), 0o755); err != nil {
+	if err := errors.Join(os.MkdirAll(b.empty(), 0o755), os.MkdirAll(b.sealed(), 0o444)); err != nil {
 		return nil, err
 	}
 	if b.network, err = newSharedLoopback(b.engine, o.Ports); err != nil {
@@ -44,8 +44,9 @@ func openContainer(o Options) (_ backend, err error) {
 	return b, nil
 }
 
-// empty is the folder that stands in for a masked one.
-func (b *container) empty() string { return filepath.Join(b.options.Dir, "empty") }
+// These folders stand in for masked ones.
+func (b *container) empty() string  { return filepath.Join(b.options.Dir, "empty") }
+func (b *container) sealed() string { return filepath.Join(b.options.Dir, "sealed") }
 
 func (*container) describe() Description {
 	return Description{ConfinesFiles: true, ConfinesNetwork: true, Gaps: []string{
@@ -99,6 +100,8 @@ func (b *container) mounts(c Command) (options []string) {
 			fields[1] = "source=" + unreadable(b.options)
 		case maskedDir: // not a tmpfs, which podman would fill with what it covers
 			fields[1] = "source=" + b.empty()
+		case sealedDir:
+			fields[1] = "source=" + b.sealed()
 		}
 		var spec strings.Builder
 		_ = csv.NewWriter(&spec).WriteAll([][]string{fields}) // a Builder does not fail

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tendonhq/tendon/internal/need"
 	"github.com/tendonhq/tendon/internal/sandbox"
 )
 
@@ -59,6 +61,28 @@ func TestMasksAndAStateFolderInTheWorkspace(t *testing.T) {
 		}
 		r.holds("absent", "")
 		r.holds(".env", "secret")
+	})
+}
+
+func TestATrackedFolderThatIsMaskedDoesNotLookDeleted(t *testing.T) {
+	need.Program(t, "git")
+	each(t, []string{"bwrap", "container"}, func(r *rig) {
+		c, want := sandbox.Command{}, map[string]bool{}
+		for repo, setUp := range map[string]string{
+			"plain": "git init -q", "packed": "git init -q && git config index.version 4",
+			"split": "git init -q && git config core.splitIndex true", "apart": "git init -q --separate-git-dir ../apart.git",
+		} {
+			r.write(repo+"/deep/secrets/a", "secret")
+			git := exec.Command("sh", "-c", setUp+" && git add .")
+			git.Dir = r.path(repo)
+			r.must(git.Run())
+			c.Masked = append(c.Masked, repo+"/deep/secrets")
+			want["cat "+repo+"/deep/secrets/a 2>&1 | grep 'Permission denied'"] = true
+		}
+		r.write("plain/untracked/a", "secret")
+		c.Masked = append(c.Masked, "plain/untracked")
+		want["cat plain/untracked/a 2>&1 | grep 'No such file'"] = true
+		r.attempts(c, want)
 	})
 }
 

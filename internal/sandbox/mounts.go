@@ -26,6 +26,9 @@ const (
 	staged
 	maskedFile
 	maskedDir
+	// A sealedDir is a masked one in which no name can be looked up. Git then leaves
+	// the files alone that it would take for deleted. Some tools, such as pytest, stop at one.
+	sealedDir
 )
 
 // unreadable is the file that stands in for a masked one. It is not a device,
@@ -64,6 +67,10 @@ func plan(o Options, c Command, tools, secrets []string) []mount {
 
 	secrets = outermost(append(maskable(o, secrets), c.Masked...))
 	shown = slices.DeleteFunc(shown, func(m mount) bool { return m.source != o.Root && withinAny(secrets, m.source) })
+	masks := make([]mountKind, len(secrets))
+	for i, path := range secrets {
+		masks[i] = maskFor(o.Root, path)
+	}
 	mounts := slices.Clone(shown)
 	for _, m := range shown {
 		for _, path := range c.Protected {
@@ -71,15 +78,21 @@ func plan(o Options, c Command, tools, secrets []string) []mount {
 				mounts = append(mounts, m.cover(readable, path)...)
 			}
 		}
-		for _, path := range secrets {
-			if isDir(path) {
-				mounts = append(mounts, m.cover(maskedDir, path)...)
-			} else {
-				mounts = append(mounts, m.cover(maskedFile, path)...)
-			}
+		for i, path := range secrets {
+			mounts = append(mounts, m.cover(masks[i], path)...)
 		}
 	}
 	return ordered(mounts)
+}
+
+func maskFor(root, path string) mountKind {
+	switch {
+	case !isDir(path):
+		return maskedFile
+	case mayBeTracked(root, path):
+		return sealedDir
+	}
+	return maskedDir
 }
 
 // maskable returns the secrets that exist, but for any that holds the workspace.
@@ -112,7 +125,7 @@ func (m mount) cover(kind mountKind, path string) []mount {
 
 // ordered sorts mounts outside in, and keeps the strictest for each target.
 func ordered(mounts []mount) []mount {
-	strictness := map[mountKind]int{writable: 0, staged: 1, readable: 2, maskedFile: 3, maskedDir: 3}
+	strictness := map[mountKind]int{writable: 0, staged: 1, readable: 2, maskedFile: 3, maskedDir: 3, sealedDir: 3}
 	slices.SortFunc(mounts, func(a, b mount) int {
 		if a.target != b.target {
 			return strings.Compare(a.target, b.target)

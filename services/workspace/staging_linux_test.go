@@ -2,6 +2,7 @@ package workspace_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/need"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/services/workspace/internal/changeset"
 )
 
 func TestCommandThatDeletesAsks(t *testing.T) {
@@ -201,4 +203,25 @@ func TestCommandGit(t *testing.T) {
 	w.run("git add tracked && git mv tracked k.pem && " + commit + " -m key").asks().approve().ok()
 	w.run("git add k.pem").fails()
 	w.run(commit + " -am emptied").fails()
+}
+
+func TestCommandCommitsAroundAHiddenFolderThatGitTracks(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "git")
+	w := shell(t, `rules: [{action: deny, path: "secrets/**"}]`, "a", "1\n", "secrets/k", "hunter2")
+	owner := exec.Command("sh", "-c", "git init -q && git add -A && "+commit+" -m one")
+	owner.Dir = w.at(".")
+	w.must(owner.Run())
+	w.run("echo 2 > a && git add -A && " + commit + " -m two && echo 3 > a && " + commit + " -am three").ok()
+	w.run("git ls-tree -r --name-only HEAD").is("a\nsecrets/k")
+}
+
+func TestCommandAsksBeforeReplacingWhatCannotBeKept(t *testing.T) {
+	t.Parallel()
+	w := shell(t, "", "huge", "")
+	w.must(os.Truncate(w.at("huge"), changeset.MaxKeptFile+1))
+	w.run("echo oops > new && mv new huge").asks("gone for good").decline()
+	if info, err := os.Stat(w.at("huge")); err != nil || info.Size() != changeset.MaxKeptFile+1 {
+		t.Errorf("the file was replaced: %v", err)
+	}
 }

@@ -79,7 +79,7 @@ func (d *Draft) losses(routine func(events.Change) bool) map[string]gate.Op {
 	losses := map[string]gate.Op{}
 	for _, c := range d.Changes {
 		switch {
-		case c.Before == nil || is(c.After, c.Before.Type) && (c.After.Size > 0 || c.Before.Size == 0):
+		case !loses(c):
 		case held[c.Path] && !InGit(c.Path) || routine(c):
 			losses[c.Path] = gate.Discard
 		default:
@@ -87,6 +87,16 @@ func (d *Draft) losses(routine func(events.Change) bool) map[string]gate.Op {
 		}
 	}
 	return losses
+}
+
+// loses reports whether a change removes or empties something, or replaces a file
+// that is too large to keep for undo.
+func loses(c events.Change) bool {
+	if c.Before == nil || c.From != "" {
+		return false
+	}
+	unkept := is(c.Before, events.Regular) && c.Before.Hash == ""
+	return !is(c.After, c.Before.Type) || c.After.Size == 0 && c.Before.Size > 0 || unkept
 }
 
 func (d *Draft) touches(c events.Change, loss gate.Op) ([]gate.Path, error) {
