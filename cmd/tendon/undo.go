@@ -108,7 +108,7 @@ func (a *app) confirmUndo(ctx context.Context, plan review.Undo) error {
 func showUndo(s *term.Stream, plan review.Undo) {
 	run, left := term.Line(plan.Run), plan.Lasting
 	if len(plan.Previews) == 0 {
-		s.Note(term.Plain, "Nothing to undo: run %s changed no files.", run)
+		s.Note(term.Plain, "Nothing to undo: the log has no file changes of run %s.", run)
 	}
 	for _, p := range plan.Previews {
 		left = slices.Concat(left, p.Left)
@@ -119,7 +119,7 @@ func showUndo(s *term.Stream, plan review.Undo) {
 		case len(p.Left) == 0:
 			s.Note(term.Plain, "Run %s is already undone in the workspace %s.", run, term.Line(p.Workspace))
 		default:
-			s.Note(term.Plain, "Run %s is already undone in the workspace %s, as far as it can be.", run, term.Line(p.Workspace))
+			s.Note(term.Plain, "Nothing more of run %s can be undone in the workspace %s.", run, term.Line(p.Workspace))
 		}
 		if p.Asks != "" {
 			s.Note(term.Yellow, "It needs an approval: %s", term.Line(p.Asks))

@@ -1,6 +1,7 @@
 package receipt
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -47,10 +48,10 @@ func (r *Receipt) Lines() []Line {
 
 func (c *Call) notes() []Line {
 	var lines []Line
-	for _, d := range c.Decisions {
+	for _, d := range c.decisions {
 		verb, decided := map[events.Verdict]string{events.Approve: "approved", events.Decline: "declined"}[d.Verdict]
 		if decided {
-			lines = append(lines, Line{Verb: verb, Text: "by " + d.By + ": " + c.Title()})
+			lines = append(lines, Line{Verb: verb, Text: "by " + d.By + ": " + cmp.Or(d.on, c.Title())})
 		}
 	}
 	switch {

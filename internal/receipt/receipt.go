@@ -35,12 +35,18 @@ type Call struct {
 	// Status is empty until the call has ended.
 	Status events.Status
 	// Outside says that it began an effect which cannot be taken back.
-	Outside   bool
-	Decisions []*events.ApprovalDecided
-	Output    events.Value
+	Outside bool
+	Output  events.Value
 
-	args  events.Value
-	paths []string // all that it read or changed
+	decisions []decision
+	args      events.Value
+	paths     []string // all that it read or changed
+}
+
+type decision struct {
+	*events.ApprovalDecided
+	// on is what was decided. It is empty while that is whatever the call goes on to do.
+	on string
 }
 
 // Of reads a receipt.
@@ -93,11 +99,15 @@ func (r *Receipt) apply(c *Call, data events.Data) {
 		if d.Question == "" || c.Summary == "" { // a question is not what the call does
 			c.Summary = d.Summary
 		}
-	case *events.ApprovalDecided:
-		c.Decisions = append(c.Decisions, d)
-		if len(d.Args) > 0 {
-			c.args = d.Args
+		for i := range c.decisions {
+			c.decisions[i].on = cmp.Or(c.decisions[i].on, c.Summary)
 		}
+	case *events.ApprovalDecided:
+		on := c.Summary
+		if len(d.Args) > 0 {
+			c.args, on = d.Args, ""
+		}
+		c.decisions = append(c.decisions, decision{d, on})
 	case *events.ToolStarted:
 		c.Summary, c.Outside = cmp.Or(d.Summary, c.Summary), c.Outside || d.Outside
 	case *events.ToolCompleted:

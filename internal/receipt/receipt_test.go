@@ -21,6 +21,8 @@ func call(thread, tool, args string, steps ...events.Data) []events.Event {
 	log := []events.Event{{Thread: thread, Executor: "workspace-main", Data: &events.ToolRequested{CallRef: ref, Args: events.Value(args)}}}
 	for _, step := range steps {
 		switch d := step.(type) {
+		case *events.ToolSuspended:
+			d.CallRef = ref
 		case *events.ToolStarted:
 			d.CallRef = ref
 		case *events.ApprovalDecided:
@@ -96,15 +98,22 @@ func TestCommandsDecisionsAndDoubts(t *testing.T) {
 	decided := func(verdict events.Verdict, args string) *events.ApprovalDecided {
 		return &events.ApprovalDecided{By: "ada", Decision: events.Decision{Verdict: verdict, Args: events.Value(args)}}
 	}
+	shown := func(summary string) *events.ToolSuspended {
+		return &events.ToolSuspended{Proposal: events.Proposal{Summary: summary}}
+	}
 	expect(t, `
 ran npm ci
 failed make
 approved by ada: Run npm ci
 lasting cannot be undone: Run npm ci
 declined by ada: Run rm x
-unknown may or may not have happened: send_mail`,
+unknown may or may not have happened: send_mail
+approved by ada: Delete a
+approved by ada: Delete b`,
 		call("1", "execute_command", `{"command": "npm i"}`, decided(events.Approve, `{"command": "npm ci"}`), &events.ToolStarted{Summary: "Run npm ci", Outside: true}, ok()),
 		call("2", "execute_command", `{"command": "make"}`, &events.ToolCompleted{Status: events.Error}),
 		call("3", "execute_command", `{"command": "rm x"}`, decided(events.Decline, ""), &events.ToolCompleted{Status: events.Declined, Summary: "Run rm x"}),
-		call("4", "send_mail", "{}", &events.ToolStarted{Outside: true}, &events.ToolCompleted{Status: events.Unknown}))
+		call("4", "send_mail", "{}", &events.ToolStarted{Outside: true}, &events.ToolCompleted{Status: events.Unknown}),
+		call("5", "delete", `{"path": "a"}`, shown("Delete a"), decided(events.Approve, ""),
+			shown("Delete a"), decided(events.Approve, `{"path": "b"}`), &events.ToolStarted{Summary: "Delete b"}, ok()))
 }
