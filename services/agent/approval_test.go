@@ -43,6 +43,14 @@ func TestModelRepeatsADeclinedCall(t *testing.T) {
 	}
 }
 
+func TestModelIsToldOfArgumentsThatAPersonReplaced(t *testing.T) {
+	t.Parallel()
+	p := agenttest.Start(t, agenttest.Options{Files: map[string]string{"notes.old": "a", "other": "b"}})
+	a := p.Asks(p.Say("t", agenttest.Calls(deleteNotes)))
+	p.Completes(p.Decide(events.Decision{ID: a.ID, Verdict: events.Approve, Args: events.Value(`{"path":"other"}`)}))
+	contains(t, heard(p), `in place of yours: {"path":"other"}`)
+}
+
 func TestModelCannotApprove(t *testing.T) {
 	t.Parallel()
 	p := agenttest.Start(t, agenttest.Options{Files: notes, Model: func(r scripted.Request) scripted.Reply {

@@ -53,7 +53,7 @@ func (c *conversation) addTurn(reply *model.Message, slots []slot, news ...strin
 	messages := []*model.Message{reply}
 	for i, s := range slots {
 		m := &model.Message{Role: model.Result, Call: &reply.Calls[i], Failed: s.result.Status != events.OK}
-		m.Text = shown(s.ID, s.result.Status, s.result.Output, s.Limit)
+		m.Text = shown(s.ID, s.result.Status, s.result.Output, s.Limit) + edited(s.edit)
 		for _, image := range s.result.Images {
 			m.Images = append(m.Images, model.Image(image))
 		}
@@ -65,6 +65,15 @@ func (c *conversation) addTurn(reply *model.Message, slots []slot, news ...strin
 		}
 	}
 	c.add(messages...)
+}
+
+// edited tells the model that a call was not the one that it made, if so.
+func edited(d *events.ApprovalDecided) string {
+	if d == nil {
+		return ""
+	}
+	const most = 4096
+	return fmt.Sprintf("\n[%s approved this call with these arguments in place of yours: %s]", d.By, clip.Marked(string(d.Args), most, "…"))
 }
 
 // shown returns a result as the model sees it: at most limit bytes of it, from

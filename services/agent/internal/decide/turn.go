@@ -14,6 +14,7 @@ type turn struct {
 type slot struct {
 	events.Call
 	requested bool
+	edit      *events.ApprovalDecided // the last that replaced the arguments
 	result    *events.ToolCompleted
 }
 
@@ -50,6 +51,10 @@ func (t *turn) record(e events.Event) bool {
 	switch d := e.Data.(type) {
 	case *events.ToolRequested:
 		s.requested = true
+	case *events.ApprovalDecided:
+		if len(d.Args) > 0 {
+			s.edit = d
+		}
 	case *events.ToolCompleted:
 		s.result = d
 		return t.done()
