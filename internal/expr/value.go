@@ -33,6 +33,9 @@ func (s *Scope) Value(source string) (*Value, error) {
 // Eval returns the value, made of the types that [FromJSON] gives.
 func (v *Value) Eval(vars map[string]any) (any, error) {
 	value, _, err := v.program.Eval(vars)
+	if err != nil && err.Error() == "no such overload" {
+		return nil, fmt.Errorf("%w: the values are of different types; for numbers, write 2.0 or double(n) beside a fraction", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -129,10 +129,25 @@ func (o outcome) fields(s *Step) map[string]any {
 	}
 	if d := o.decision; d != nil {
 		f["by"], f["reason"], f["answer"] = d.By, d.Reason, expr.FromJSON(d.Answer)
-		// Neither a message nor someone who may only answer approves, whatever they say.
-		if s.Ask != "" && (d.Message != "" || d.AnswerOnly || f["answer"] == false) {
-			f["approved"] = false
+		if s.Ask != "" && o.status == events.OK {
+			f["approved"] = approves(d, s.Schema != nil)
 		}
 	}
 	return f
+}
+
+// approves reports whether the decision on an ask step is a yes. Free text is not,
+// since "make it shorter" would keep a plan. To fill in a form is, unless with a no.
+func approves(d *events.ApprovalDecided, form bool) bool {
+	// Neither a message nor someone who may only answer approves, whatever they say.
+	if d.Message != "" || d.AnswerOnly {
+		return false
+	}
+	switch strings.ToLower(strings.Trim(d.Answer.String(), " \t\r\n.!")) {
+	case "true", "yes", "y":
+		return true
+	case "false", "no", "n":
+		return false
+	}
+	return form || len(d.Answer) == 0
 }

@@ -73,6 +73,20 @@ const plan = `steps:
 - {if: "!steps.check.approved", bail: "Not kept{{ steps.check.reason }}."}
 - {id: save, tool: write_file, args: {content: "{{ steps.draft.output }}"}}`
 
+func TestWhichAnswersApprove(t *testing.T) {
+	for answer, want := range map[string]string{ // without a schema, and with one
+		`true`: "[true,true]", `"Yes.\n"`: "[true,true]", `false`: "[false,false]", `"No"`: "[false,false]", `"False"`: "[false,false]",
+		`"make it shorter"`: "[false,true]", `""`: "[false,true]", `{"days":2}`: "[false,true]",
+	} {
+		given := decided(events.OK, events.Decision{Answer: events.Value(answer)})
+		_, got := play(define(t, `{steps: [{id: a, ask: Well}, {id: b, ask: Well, schema: {}}], output: "{{ [steps.a.approved, steps.b.approved] }}"}`),
+			`{}`, map[string]workflow.Result{"a": given, "b": given})
+		if got != want {
+			t.Errorf("%s: got %s, want %s", answer, got, want)
+		}
+	}
+}
+
 func TestRuns(t *testing.T) {
 	type results = map[string]workflow.Result
 	draft := ok(`"a {{ plan }}"`)
@@ -87,6 +101,8 @@ func TestRuns(t *testing.T) {
 			"draft, check", "Not kept: too long."},
 		{"a message never approves", plan, `{"topic":"Go"}`,
 			results{"check": decided(events.OK, events.Decision{Answer: events.Text("yes"), Message: "r"})}, "draft, check", "Not kept."},
+		{"numbers of two kinds", `steps: [{id: a, ask: "{{ input.f * 2 }}"}]`, `{"f":1.5}`, nil, "",
+			"failed: Step a: in input.f * 2: no such overload: the values are of different types; for numbers, write 2.0 or double(n) beside a fraction"},
 		{"a missing field", plan, `{}`, nil, "", "failed: Step draft: in input.topic: no such key: topic"},
 		{"values keep their types", `steps: [{tool: t, args: {n: "{{ input.n * 2 }}", l: "{{ [{'a': '}}'}] }}", s: "{{ input.n }} {{ [1] }}"}}]`,
 			`{"n":21}`, nil, "1", `{"l":[{"a":"}}"}],"n":42,"s":"21 [1]"}`},

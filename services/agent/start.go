@@ -101,4 +101,6 @@ func failed(format string, args ...any) events.Data {
 	return &events.RunFailed{Error: fmt.Sprintf(format, args...)}
 }
 
-func names[V any](m map[string]V) string { return strings.Join(slices.Sorted(maps.Keys(m)), ", ") }
+func names[V any](m map[string]V) string {
+	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(m)), ", "), "none")
+}

@@ -68,7 +68,8 @@ func TestWorkflowKeepsAPlanOnlyOnAYes(t *testing.T) {
 		saved    string
 	}{
 		"approved":       {events.Decision{Verdict: events.Approve}, plan},
-		"answered":       {events.Decision{Verdict: events.Answer, Answer: events.Text("fine")}, plan},
+		"answered yes":   {events.Decision{Verdict: events.Answer, Answer: events.Text("yes")}, plan},
+		"answered no":    {events.Decision{Verdict: events.Answer, Answer: events.Text("no")}, ""},
 		"declined":       {events.Decision{Verdict: events.Decline}, ""},
 		"answered false": {events.Decision{Verdict: events.Answer, Answer: events.Value("false")}, ""},
 	} {
