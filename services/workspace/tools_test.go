@@ -34,6 +34,21 @@ func TestWriteNeedsTheWholeFile(t *testing.T) {
 	w.call("read_file", "path", "g", "offset", 9).fails("it has 2 lines")
 }
 
+func TestARawReadIsTheWholeTextOrNothing(t *testing.T) {
+	long := strings.Repeat("x", 300<<10) + "\n"
+	w := start(t, "", "f", "\xef\xbb\xbfa\r\nb\r\n", "long", long, "empty", "", "binary", "\x00\x01\x02", "huge", strings.Repeat("x", 16<<20+1), ".env", "KEY=1")
+	raw := func(path string) reply { return w.call("read_file", "path", path, "raw", true) }
+	raw("long").is(long)
+	raw("empty").is("")
+	raw("f").is("a\r\nb\r\n")
+	w.write("f", "a\r\nb\r\nc\n").ok()
+	w.has("f", "\xef\xbb\xbfa\r\nb\r\nc\r\n")
+	raw("binary").fails("binary")
+	raw("huge").fails("too much for raw")
+	raw(".env").asks().decline()
+	w.call("read_file", "path", "f", "raw", true, "limit", 1).fails("whole")
+}
+
 func TestReadBeforeWriteCanBeSwitchedOff(t *testing.T) {
 	w := start(t, "tools: {edit_file: {read_before_write: false}}", "f", "a")
 	w.edit("f", "a", "b").ok()

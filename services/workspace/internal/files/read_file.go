@@ -35,11 +35,15 @@ type readArgs struct {
 	Path   string `json:"path"`
 	Offset int    `json:"offset,omitempty" jsonschema:"The first line to read, from 1."`
 	Limit  int    `json:"limit,omitempty" jsonschema:"How many lines to read."`
+	Raw    bool   `json:"raw,omitempty" jsonschema:"All of the text, with no line numbers or notes."`
 }
 
 func planRead(_ context.Context, c *call, args readArgs) (*toolkit.Plan, error) {
 	if args.Offset < 0 || args.Limit < 0 {
 		return nil, errors.New("offset and limit cannot be negative: offset 1 is the first line")
+	}
+	if args.Raw {
+		return planRaw(c, args)
 	}
 	if p, ok := c.inSessions(args.Path); ok {
 		return c.look("Read", p, gate.Read, func(_ context.Context, v *view) (string, error) { return v.read(args.Offset, args.Limit) }), nil

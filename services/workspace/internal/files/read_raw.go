@@ -1,0 +1,49 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tendonhq/tendon/internal/confine"
+	"github.com/tendonhq/tendon/internal/textfile"
+	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/gate"
+	"github.com/tendonhq/tendon/pkg/toolkit"
+	"github.com/tendonhq/tendon/services/workspace/internal/changeset"
+)
+
+// planRaw is read_file for a workflow or a script, which takes the output for the
+// file's text. So it gives all of that and nothing else, or fails.
+func planRaw(c *call, args readArgs) (*toolkit.Plan, error) {
+	if _, stored := c.inSessions(args.Path); stored || args.Offset > 1 || args.Limit > 0 {
+		return nil, errors.New("raw is for the whole of a file in the workspace: leave it out")
+	}
+	p, err := c.existing("Read", args.Path, confine.Follow, gate.Read)
+	if err != nil {
+		return nil, err
+	}
+	return &toolkit.Plan{Run: func(context.Context) (toolkit.Result, error) { return readRaw(p, cmp.Or(c.Limit, maxEdit)) }}, regular(p)
+}
+
+func readRaw(p confine.Path, most int) (toolkit.Result, error) {
+	f, _, err := p.Open()
+	if err != nil {
+		return toolkit.Result{}, cannotRead(p, err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, int64(most)+1))
+	if err != nil {
+		return toolkit.Result{}, cannotRead(p, err)
+	}
+	text, form := textfile.Decode(data)
+	switch {
+	case form.Binary:
+		return toolkit.Result{}, fmt.Errorf("%s is a binary file (%s), so it has no text", p, form.MediaType)
+	case max(len(data), len(text)) > most:
+		return toolkit.Result{}, fmt.Errorf("%s is over %s, too much for raw: leave that out, and read it in parts", p, changeset.Size(int64(most)))
+	}
+	return toolkit.Result{Output: events.Text(text), Reads: []events.Read{{Path: p.Name(), Hash: changeset.Hash(data)}}}, nil
+}
