@@ -137,7 +137,9 @@ func (l *loader) decodeList(n *yaml.Node, v reflect.Value, k key, tag reflect.St
 	switch {
 	case n.Kind == yaml.SequenceNode, isNull(n):
 	case n.Kind == yaml.ScalarNode && v.Type() == reflect.TypeFor[Strings]():
-		items = []*yaml.Node{n}
+		if items = []*yaml.Node{n}; strings.Contains(n.Value, ", ") {
+			l.fail(k, `write several values as ["a", "b"], and one that has a comma as ["a, b"]`)
+		}
 	default:
 		l.fail(k, "expected a list, with a - before each item or [ ] around them")
 		return

@@ -83,12 +83,24 @@ func (l *loader) failVariable(name, format string, args ...any) {
 var (
 	reference  = regexp.MustCompile(`\$?\$\{[^}]*\}?`)
 	wellFormed = regexp.MustCompile(`^\$\{([A-Za-z_]\w*)(:-[^}]*)?\}$`)
+	braceless  = regexp.MustCompile(`^\$([A-Z_][A-Z0-9_]*)(/|$)`)
 )
+
+// checkBraces refuses a path or a secret that begins as a shell's variable does.
+// Taken as it is written, it would name nothing, and a rule would cover nothing.
+func (l *loader) checkBraces(text string, k key) {
+	if found := braceless.FindStringSubmatch(text); found != nil {
+		l.fail(k, "write the variable as ${%s}", found[1])
+	}
+}
 
 // expand replaces ${NAME} and ${NAME:-default}. $${ is a literal ${.
 func (l *loader) expand(text string, k key, secret bool) string {
 	if l.literal {
 		return text
+	}
+	if secret {
+		l.checkBraces(text, k)
 	}
 	return reference.ReplaceAllStringFunc(text, func(ref string) string {
 		if strings.HasPrefix(ref, "$$") {

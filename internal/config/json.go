@@ -31,6 +31,10 @@ func (l *loader) plain(n *yaml.Node, k key) (value any) {
 	case n.Kind == yaml.MappingNode:
 		fields := map[string]any{}
 		for _, e := range l.entries(n, k) {
+			// This is what YAML makes of {content: Hello, world}.
+			if n.Style&yaml.FlowStyle != 0 && isNull(e.value) && e.value.Value == "" {
+				l.failAt(e.name.Line, k, "%q has no value; inside { }, text with a comma needs quotes", e.name.Value)
+			}
 			fields[e.name.Value] = l.plain(e.value, k)
 		}
 		return fields

@@ -23,7 +23,7 @@ func suggest(name string, known []string) string {
 
 // nearest returns the known name that takes the fewest edits to reach. Case and
 // separators are free, so that camelCase finds snake_case, and letters in the
-// wrong order are one edit.
+// wrong order are one edit. Of two as near, one that goes on from the name wins.
 func nearest(name string, known []string) (best string, distance int) {
 	typed := letters(name)
 	for _, candidate := range known {
@@ -32,7 +32,7 @@ func nearest(name string, known []string) (best string, distance int) {
 		if d == 2 && slices.Equal(slices.Sorted(slices.Values(typed)), slices.Sorted(slices.Values(meant))) {
 			d = 1
 		}
-		if best == "" || d < distance {
+		if best == "" || d < distance || d == distance && strings.HasPrefix(candidate, name) {
 			best, distance = candidate, d
 		}
 	}

@@ -84,6 +84,7 @@ func (l *loader) pathPattern(text string, k key) string {
 	if err := policy.CheckPath(text); err != nil {
 		l.fail(k, "bad pattern %q: %v", text, err)
 	}
+	l.checkBraces(text, k)
 	expanded, err := l.env.expandHome(text)
 	if err != nil {
 		l.fail(k, "%v", err)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -16,6 +17,21 @@ type Duration time.Duration
 
 // Std returns d as the standard library's type.
 func (d Duration) Std() time.Duration { return time.Duration(d) }
+
+// inWords spells the unit out, since 1m is easily meant for a month.
+func (d Duration) inWords() string {
+	for _, unit := range []struct {
+		length time.Duration
+		name   string
+	}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}} {
+		if n := d.Std() / unit.length; d.Std()%unit.length == 0 && n == 1 {
+			return "1 " + unit.name
+		} else if d.Std()%unit.length == 0 {
+			return fmt.Sprintf("%d %ss", n, unit.name)
+		}
+	}
+	return d.Std().String()
+}
 
 func (l *loader) decodeScalar(n *yaml.Node, v reflect.Value, k key, tag reflect.StructTag) {
 	if n.Kind != yaml.ScalarNode {

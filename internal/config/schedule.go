@@ -33,10 +33,25 @@ func (w Workflow) NextTick(after time.Time) time.Time {
 
 func parseSchedule(line string) (cron.Schedule, error) {
 	if !strings.HasPrefix(line, "@") {
-		line += " " // the parser panics at a time zone with nothing after it
+		line = sundayAsZero(line) + " " // the parser panics at a time zone with nothing after it
 	}
 	const fields = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor
 	return cron.NewParser(fields).Parse(line)
+}
+
+// sundayAsZero respells the days of the week, of which cron takes 7 for Sunday and the parser does not.
+func sundayAsZero(line string) string {
+	line = strings.TrimSpace(line)
+	last := strings.LastIndexAny(line, " \t") + 1
+	days := strings.Split(line[last:], ",")
+	for i, day := range days {
+		if from, ok := strings.CutSuffix(day, "-7"); ok {
+			days[i] = from + "-6,0"
+		} else if day == "7" {
+			days[i] = "0"
+		}
+	}
+	return line[:last] + strings.Join(days, ",")
 }
 
 func (l *loader) checkSchedule(w *Workflow, k key) {

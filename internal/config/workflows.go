@@ -117,6 +117,7 @@ func (l *loader) readWorkflow(w *Workflow, k key) {
 	inner.decodeInto(data, reflect.ValueOf(&own).Elem())
 	w.File, w.Description, w.Input, w.Steps, w.Output = path, cmp.Or(w.Description, own.Description), own.Input, own.Steps, own.Output
 	inner.checkWorkflow(*w, "")
+	l.included = append(l.included, inner.source)
 	if l.deferred = inner.deferred; inner.err != nil {
 		l.report(inner.err)
 	}

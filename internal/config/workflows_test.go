@@ -32,6 +32,7 @@ func TestAStepsMistakeHasItsFileAndLine(t *testing.T) {
 		`{tool: grep, args: {zip: 01234}}`:               "starts with 0",
 		`{tool: grep, args: {zip: 08904}}`:               "starts with 0",
 		`{tool: grep, args: {id: 89014103211118510720}}`: "lose digits",
+		`{tool: grep, args: {pattern: Hello, world}}`:    "a comma needs quotes",
 		`{agent: defualt, prompt: a}`:                    `did you mean "default"?`,
 		`{ask: {{ input.text }}}`:                        "quotes",
 		`{ask: Ready?}`:                                  "needs quotes",
@@ -109,5 +110,14 @@ func TestTicks(t *testing.T) {
 		"*/20 * * * * *":                   "2027-01-01 12:03:20",
 	} {
 		equal(t, config.Workflow{Schedule: line}.NextTick(friday).UTC().Format(time.DateTime), want)
+	}
+}
+
+func TestSundayIsZeroOrSeven(t *testing.T) {
+	saturday := time.Date(2026, 1, 3, 12, 0, 0, 0, time.UTC)
+	for _, days := range []string{"0", "7", "5-7", "3,7 ", "sun"} {
+		if next := (config.Workflow{Schedule: "CRON_TZ=UTC 7 7 * * " + days}).NextTick(saturday); !next.Equal(saturday.Add(19*time.Hour + 7*time.Minute)) {
+			t.Errorf("%q: %s", days, next)
+		}
 	}
 }
