@@ -29,6 +29,7 @@ type app struct {
 
 	serves       bool // the command runs until it is stopped, for others
 	parsed       bool // the command line was understood
+	warned       bool // of a host with another configuration
 	json, detach bool
 }
 
@@ -47,6 +48,10 @@ func (a *app) open(ctx context.Context, mode host.Mode) (err error) {
 	}
 	a.close(ctx)
 	a.session, err = host.Open(ctx, a.project.Config, a.hostOptions(mode))
+	if err == nil && a.session.Overruled != "" && !a.warned {
+		a.warned = true
+		a.screen.Err.Note(term.Yellow, "%s", term.Line(a.session.Overruled))
+	}
 	return err
 }
 

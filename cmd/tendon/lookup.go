@@ -30,7 +30,7 @@ func (a *app) findRun(ctx context.Context, name string) (client.Run, error) {
 			return client.Run{}, err
 		}
 		if len(runs) == 0 {
-			return client.Run{}, exit.Usagef("there are no runs yet")
+			return client.Run{}, exit.Usagef("there are no runs yet%s", a.where())
 		}
 		return follow.Answered(ctx, c, runs[0])
 	}
@@ -48,7 +48,7 @@ func (a *app) findRun(ctx context.Context, name string) (client.Run, error) {
 	}
 	run, found, err := byPrefix(append(runs, tasks...), name, func(r client.Run) string { return r.ID })
 	if err == nil && !found {
-		err = exit.Usagef("there is no run %q; `tendon runs` lists them", name)
+		err = exit.Usagef("there is no run %q%s; `tendon runs` lists them", name, a.where())
 	}
 	return run, err
 }
@@ -69,9 +69,17 @@ func (a *app) findApproval(ctx context.Context, name string) (events.Approval, e
 	case err != nil:
 		return approval, err
 	case !found:
-		return approval, fmt.Errorf("%w; `tendon approvals` lists those that are", missing)
+		return approval, fmt.Errorf("%w%s; `tendon approvals` lists those that are", missing, a.where())
 	}
 	return c.Approval(ctx, approval.ID)
+}
+
+// where names the project that was searched. With no tendon.yaml, each folder is one of its own.
+func (a *app) where() string {
+	if a.project.Remote() {
+		return ""
+	}
+	return " in the project at " + a.project.Dir
 }
 
 func byPrefix[T any](all []T, prefix string, id func(T) string) (match T, found bool, err error) {

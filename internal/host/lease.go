@@ -18,9 +18,10 @@ type Lease struct {
 	config *config.Config
 	opts   Options
 
-	mu      sync.Mutex
-	session *Session
-	users   int
+	mu        sync.Mutex
+	session   *Session
+	users     int
+	overruled string // as the user was last told
 }
 
 // NewLease returns a lease that opens its session when it is first used. The caller closes it.
@@ -55,6 +56,10 @@ func (l *Lease) take(ctx context.Context) (_ *journal.Journal, err error) {
 	if l.session == nil {
 		if l.session, err = Open(ctx, l.config, l.opts); err != nil {
 			return nil, err
+		}
+		if said := l.session.Overruled; said != l.overruled && said != "" {
+			l.overruled = said
+			l.session.opts.Notice(said)
 		}
 	}
 	l.users++

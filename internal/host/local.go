@@ -16,6 +16,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/broker"
 	"github.com/tendonhq/tendon/internal/dial"
+	"github.com/tendonhq/tendon/internal/policy"
 	"github.com/tendonhq/tendon/internal/statedir"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -30,6 +31,8 @@ const (
 const (
 	pollEvery   = 5 * time.Millisecond
 	noticeAfter = time.Second
+
+	modelVariable = "TENDON_MODEL"
 )
 
 // openLocal becomes a guest of the state folder's host, or else its host.
@@ -97,7 +100,7 @@ func (s *Session) attach(ctx context.Context, guestLock *flock.Flock) (attached 
 		nc.Close()
 		return false, fmt.Errorf("tendon up is already running for this project, as process %d", host.PID)
 	}
-	s.Stays, s.Guest = host.Stays, true
+	s.Stays, s.Guest, s.Overruled = host.Stays, true, s.overruledBy(host)
 	s.onClose(func() { _ = guestLock.Unlock() })
 	return true, s.use(ctx, nc, host.URL)
 }
@@ -120,6 +123,9 @@ func (s *Session) host(ctx context.Context, guestLock *flock.Flock) error {
 	if err != nil || s.opts.Mode == Read {
 		return err
 	}
+	if err := s.keepToRoots(ctx); err != nil {
+		return err
+	}
 	if err := s.startServices(ctx, services); err != nil {
 		return err
 	}
@@ -132,7 +138,23 @@ func (s *Session) host(ctx context.Context, guestLock *flock.Flock) error {
 		}
 		_ = statedir.RemoveHost(dir) // a notice left behind is as harmless as a dead host's
 	})
-	return statedir.WriteHost(dir, statedir.Host{URL: b.URL(), PID: os.Getpid(), Stays: s.Stays})
+	return statedir.WriteHost(dir, statedir.Host{
+		URL: b.URL(), PID: os.Getpid(), Stays: s.Stays,
+		Project: policy.RealPath(s.config.Dir), Config: s.config.Digest, Model: s.config.Getenv(modelVariable),
+	})
+}
+
+// overruledBy says how a host's configuration differs from this command's, if it does.
+func (s *Session) overruledBy(host statedir.Host) string {
+	switch model := s.config.Getenv(modelVariable); {
+	case host.Project != policy.RealPath(s.config.Dir):
+		return fmt.Sprintf("Process %d hosts this state for the project in %s, whose workspaces and rules are the ones in force.", host.PID, host.Project)
+	case host.Config != s.config.Digest:
+		return fmt.Sprintf("The configuration has changed since process %d began to host Tendon. The old one stays in force until you restart it.", host.PID)
+	case model != "" && model != host.Model:
+		return fmt.Sprintf("This %s has no effect: process %d hosts Tendon, with the model that it began with.", modelVariable, host.PID)
+	}
+	return ""
 }
 
 // startBroker keeps the address that the project had, so that outside services

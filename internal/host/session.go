@@ -56,6 +56,8 @@ type Session struct {
 	Stays bool
 	// Guest says that the broker is another process's.
 	Guest bool
+	// Overruled, if set, tells the user that the host does not have this command's configuration.
+	Overruled string
 
 	config  *config.Config
 	opts    Options

@@ -76,6 +76,11 @@ type Host struct {
 	URL   string `json:"url"`
 	PID   int    `json:"pid"`
 	Stays bool   `json:"stays"`
+
+	// What it began with: the project's folder, the configuration's digest, and TENDON_MODEL.
+	Project string `json:"project"`
+	Config  string `json:"config"`
+	Model   string `json:"model"`
 }
 
 // ReadHost returns the notice, if there is one.

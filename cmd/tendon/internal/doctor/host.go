@@ -22,8 +22,10 @@ func (e exam) checkHost(ctx context.Context) []Finding {
 	case e.Remote():
 		found[0].Detail = "NATS at " + nc.ConnectedAddr()
 		found = append(found, e.missingServices(ctx, nc)...)
+	case session.Overruled != "":
+		found[0] = Finding{"host", Lacking, "it does not have the configuration that was checked here", session.Overruled}
 	case session.Stays:
-		found[0].Detail = "`tendon up` is running, with the configuration that it started with"
+		found[0].Detail = "`tendon up` is running"
 	}
 	switch pending, err := session.Client.Approvals(ctx); {
 	case err != nil:
