@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
+	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -17,9 +20,9 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   "run {PROMPT | --workflow W}",
 		Short: "Give an agent a job, or run a workflow",
 		Long: `Give an agent a job, or run a workflow, and follow it until it ends or waits
-for a person. A PROMPT of - is read from standard input.`,
+for a person. A - as the PROMPT, or after it, stands for standard input.`,
 		Example: `  tendon run "Summarise the README into summary.md"
-  git diff | tendon run --thread review -
+  git diff | tendon run --thread review "Review this change" -
   tendon run --workflow plan --input '{"topic": "Go"}'`,
 		Args: promptOrWorkflow,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -27,7 +30,7 @@ for a person. A PROMPT of - is read from standard input.`,
 			if request.Workflow != "" {
 				return a.runWorkflow(ctx, request, input)
 			}
-			prompt, err := argument(ctx, strings.Join(args, " "))
+			prompt, err := promptOf(ctx, args)
 			if err != nil {
 				return err
 			}
@@ -38,6 +41,9 @@ for a person. A PROMPT of - is read from standard input.`,
 				return err
 			}
 			a.showRoot(ctx, a.project.WorkspaceOf(request.Agent), request.Resource)
+			if args[len(args)-1] != "-" && !a.screen.Interactive() && unread(os.Stdin) {
+				a.screen.Err.Note(term.Yellow, "Standard input is not read. To add it to the prompt, end the command with -")
+			}
 			request.Input = events.Text(prompt)
 			return a.start(ctx, request)
 		},
@@ -47,4 +53,17 @@ for a person. A PROMPT of - is read from standard input.`,
 	a.threadFlags(cmd, &request)
 	a.followFlags(cmd)
 	return cmd
+}
+
+// promptOf joins the words of a prompt, the last of which may stand for standard input.
+func promptOf(ctx context.Context, words []string) (string, error) {
+	last := len(words) - 1
+	if words[last] != "-" {
+		return strings.Join(words, " "), nil
+	}
+	input, err := argument(ctx, "-")
+	if last > 0 {
+		input = strings.Join(words[:last], " ") + "\n\n" + input
+	}
+	return input, err
 }
