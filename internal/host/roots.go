@@ -27,10 +27,10 @@ const (
 // two projects that share TENDON_STATE would finish each other's calls.
 func (s *Session) keepToRoots(ctx context.Context) error {
 	file := filepath.Join(s.config.StateDir, rootsFile)
-	before := map[string]string{}
+	var before map[string]string
 	text, _ := os.ReadFile(file)
 	_ = json.Unmarshal(text, &before) // without a record there is nothing to keep to
-	now := maps.Clone(before)
+	now := maps.Collect(maps.All(before))
 	for _, name := range slices.Sorted(maps.Keys(s.config.Workspaces)) {
 		w := s.config.Workspaces[name]
 		now[name] = policy.RealPath(cmp.Or(w.Users, w.Root))
