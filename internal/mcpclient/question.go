@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 )
@@ -94,12 +95,22 @@ func (f *flight) answer(call *toolkit.Call) error {
 	if err != nil {
 		return err
 	}
-	if q.schema == nil {
-		answer = events.Value("{}")
-	}
-	q.reply <- mcp.ElicitationResponse{Action: mcp.ElicitationResponseActionAccept, Content: json.RawMessage(answer)}
+	q.reply <- q.response(answer)
 	f.answered, f.pending = append(f.answered, q), nil
 	return nil
+}
+
+// response accepts a form, which fits its schema. A question with no form is a
+// confirmation, and whatever is said to it but yes declines it.
+func (q *question) response(answer events.Value) mcp.ElicitationResponse {
+	const noFields = "{}"
+	if q.schema == nil {
+		if yes, _ := calls.Says(answer); !yes && len(answer) > 0 && string(answer.Canonical()) != noFields {
+			return mcp.ElicitationResponse{Action: mcp.ElicitationResponseActionDecline}
+		}
+		answer = events.Value(noFields)
+	}
+	return mcp.ElicitationResponse{Action: mcp.ElicitationResponseActionAccept, Content: json.RawMessage(answer)}
 }
 
 type callKey struct{ thread, call string }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/policy"
 	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -73,7 +74,7 @@ type tool struct {
 func (t *tool) plan(_ context.Context, call *toolkit.Call) (*toolkit.Plan, error) {
 	s := t.server
 	plan := &toolkit.Plan{
-		Summary:     fmt.Sprintf("Call %s with %.200s", call.Tool, string(call.Args)),
+		Summary:     calls.Summary(call.Tool, call.Args),
 		Fingerprint: s.Place(),
 		Run:         func(ctx context.Context) (toolkit.Result, error) { return t.run(ctx, call) },
 	}

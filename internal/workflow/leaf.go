@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/expr"
 	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -143,11 +144,6 @@ func approves(d *events.ApprovalDecided, form bool) bool {
 	if d.Message != "" || d.AnswerOnly {
 		return false
 	}
-	switch strings.ToLower(strings.Trim(d.Answer.String(), " \t\r\n.!")) {
-	case "true", "yes", "y":
-		return true
-	case "false", "no", "n":
-		return false
-	}
-	return form || len(d.Answer) == 0
+	yes, no := calls.Says(d.Answer)
+	return yes || len(d.Answer) == 0 || form && !no
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/tendonhq/tendon/internal/schema"
+	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -18,7 +19,7 @@ import (
 // touches the workspace should use [New], and list them in its [Plan].
 func Func[In, Out any](name, description string, kind events.Kind, run func(context.Context, *Call, In) (Out, error)) Tool {
 	tool := New(name, description, kind, func(_ context.Context, call *Call, in In) (*Plan, error) {
-		return &Plan{Summary: call.summary(), Outside: kind != events.ReadOnly, Run: func(ctx context.Context) (Result, error) {
+		return &Plan{Summary: calls.Summary(call.Tool, call.Args), Outside: kind != events.ReadOnly, Run: func(ctx context.Context) (Result, error) {
 			out, err := run(ctx, call, in)
 			if err != nil {
 				return Result{}, err
@@ -33,9 +34,6 @@ func Func[In, Out any](name, description string, kind events.Kind, run func(cont
 	tool.Output = schemaOf[Out](allowNilMaps)
 	return tool
 }
-
-// summary says what a call does when nothing better is known.
-func (c *Call) summary() string { return fmt.Sprintf("Call %s with %.200s", c.Tool, string(c.Args)) }
 
 // allowNilMaps lets a map be null, which is how Go writes a nil one.
 func allowNilMaps(s *jsonschema.Schema) {

@@ -166,6 +166,25 @@ func TestQuestions(t *testing.T) {
 	s.ran(t, 3)
 }
 
+func TestOnlyAYesAcceptsAConfirmation(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.AddTool(mcp.NewTool("wipe"), func(ctx context.Context, r mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		reply, err := s.RequestElicitation(ctx, mcp.ElicitationRequest{Params: mcp.ElicitationParams{
+			Message: "Really?", RequestedSchema: args{"type": "object", "properties": args{}},
+		}})
+		if err != nil {
+			return nil, err
+		}
+		return says(string(reply.Action))(ctx, r)
+	})
+	r := start(t, bypass, s.URL)
+	r.Decide(events.Decision{ID: r.call("s_wipe", nil).Asked(t).ID, Verdict: events.Approve}).Ended(t, events.OK, "accept")
+	for answer, want := range map[string]string{`"Yes"`: "accept", `{}`: "accept", `"No, don't"`: "decline", `false`: "decline"} {
+		r.answer(r.call("s_wipe", nil), answer).Ended(t, events.OK, want)
+	}
+}
+
 func TestSecretsStayOutOfTheLog(t *testing.T) {
 	t.Parallel()
 	const header, query, segment = "hunter2hunter2", "opensesame", "a1b2c3d4e5f6a7b8c9"
