@@ -70,7 +70,7 @@ func choices(a events.Approval, cut bool) []string {
 	offer("yes", len(a.Schema) == 0)
 	offer("no", true)
 	offer("always", len(a.Grants) > 0)
-	offer("edit", a.Question == "")
+	offer("edit", a.Question == "" && !a.Ran)
 	offer("show all", cut)
 	offer("later", true)
 	return offered

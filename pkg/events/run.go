@@ -7,7 +7,7 @@ type RunRequested struct {
 	Workflow  string  `json:"workflow,omitempty" jsonschema:"Run this workflow instead of an agent."`
 	Tool      string  `json:"tool,omitempty" jsonschema:"Call this one tool, with no model."`
 	Workspace string  `json:"workspace,omitempty" jsonschema:"The workspace of that tool; the agent's if none is named."`
-	Resource  string  `json:"resource,omitempty" jsonschema:"Who asked. The agent service sets it from the inbox subject."`
+	Resource  string  `json:"resource,omitempty" jsonschema:"In whose name it was asked. The agent service sets it from the inbox subject."`
 	Parent    *Parent `json:"parent,omitempty" jsonschema:"The call that this run serves. Only the agent service sets it."`
 	WokenBy   string  `json:"woken_by,omitempty" jsonschema:"The background task whose end started this run."`
 	Context   string  `json:"context,omitempty" jsonschema:"The parent's conversation, if the sub-agent is configured to get it."`

@@ -35,6 +35,7 @@ type Proposal struct {
 	Question string    `json:"question,omitempty" jsonschema:"Set when the tool wants an answer, not an approval."`
 	Schema   Value     `json:"schema,omitempty" jsonschema:"The JSON Schema of that answer."`
 	Expires  time.Time `json:"expires,omitzero"`
+	Ran      bool      `json:"ran,omitempty" jsonschema:"The call has run with its arguments, and this is about what came of it, so they cannot be replaced."`
 }
 
 // ToolSuspended parks a call until a person decides.

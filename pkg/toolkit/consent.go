@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/gate"
 )
@@ -33,26 +34,32 @@ func (j *job) consent(ctx context.Context, call *Call, plan *Plan, verdict gate.
 		doubtful = l.doubtful(call.Tool, j.call.Args) && j.kind(plan) != events.ReadOnly
 	})
 
-	switch decided := j.call.Approval; {
-	case decided != nil && bytes.Equal(j.call.Approved.State.Canonical(), call.State.Canonical()):
-		if j.stillAsShown(ctx, shown) {
-			j.rule = j.call.Approved.Rule
-			return true, nil
-		}
-		shown.Note = fmt.Sprintf("%s approved this, but its target has changed since.", decided.By)
-	case refusal != nil:
-		return false, j.end(ctx, events.Declined, declinedBy(refusal)+" It is not put to them again. Nothing was done.")
+	asks := doubtful || plan.Ask != "" || verdict.Action != gate.Allow
+	switch {
 	case doubtful:
 		shown.Rule, shown.Grants = "an earlier call just like it ended as unknown, and may have taken effect", nil
+	case plan.Ask != "" && verdict.Action == gate.Allow:
+		shown.Rule, shown.Grants = text(plan.Ask), nil
 	case plan.Ask != "":
-		if shown.Grants = nil; verdict.Action == gate.Allow {
-			shown.Rule = text(plan.Ask)
-		} else {
-			shown.Rule = text(plan.Ask) + "; " + shown.Rule
+		shown.Rule, shown.Grants = text(plan.Ask)+"; "+shown.Rule, nil
+	}
+
+	switch decided, approved := j.call.Approval, j.call.Approved; {
+	case decided != nil && bytes.Equal(approved.State.Canonical(), call.State.Canonical()):
+		switch {
+		case !j.stillAsShown(ctx, shown):
+			shown.Note = fmt.Sprintf("%s approved this, but its target has changed since.", decided.By)
+		case len(decided.Args) > 0 && asks && !sameReasons(&shown.Proposal, &approved.Proposal):
+			shown.Note = fmt.Sprintf("%s changed the arguments, and these need approval for another reason.", decided.By)
+		default:
+			j.rule = approved.Rule
+			return true, nil
 		}
-	case verdict.Action == gate.Allow:
+	case refusal != nil:
+		return false, j.end(ctx, events.Declined, declinedBy(refusal)+" It is not put to them again. Nothing was done.")
+	case !asks:
 		return true, nil
-	case granted:
+	case granted && shown.Grants != nil:
 		j.rule += fmt.Sprintf("; %s approved such calls for this thread", grantor)
 		return true, nil
 	}
@@ -72,12 +79,12 @@ func (j *job) propose(call *Call, plan *Plan) *events.ToolSuspended {
 	s := &events.ToolSuspended{
 		Proposal: events.Proposal{
 			CallRef: j.call.CallRef, Args: call.Args,
-			Summary: text(plan.Summary), Reach: text(plan.Reach), Diff: text(plan.Diff),
+			Summary: text(plan.Summary), Reach: text(plan.Reach), Diff: text(plan.Diff), Ran: len(call.State) > 0,
 		},
 		Fingerprint: text(plan.Fingerprint), State: call.State,
 	}
 	if s.Summary == "" {
-		s.Summary = call.summary()
+		s.Summary = calls.Summary(call.Tool, call.Args)
 	}
 	var targets []string
 	for _, path := range plan.Paths {
@@ -123,6 +130,15 @@ func (j *job) stillAsShown(ctx context.Context, now *events.ToolSuspended) bool 
 		now = j.propose(call, plan)
 	}
 	return now.Fingerprint == shown.Fingerprint && now.Reach == shown.Reach && byPlan(&now.Proposal) == byPlan(&shown.Proposal)
+}
+
+// sameReasons reports whether a person who was shown one proposal has seen every reason for another.
+func sameReasons(now, seen *events.Proposal) bool {
+	unseen := func(reason string) bool { return !slices.Contains(seen.Grants, reason) }
+	if len(now.Grants) == 0 { // it asks every time, and its reasons have no names
+		return now.Rule == seen.Rule
+	}
+	return !slices.ContainsFunc(now.Grants, unseen)
 }
 
 func declinedBy(d *events.ApprovalDecided) string {

@@ -91,6 +91,14 @@ func TestChangedArguments(t *testing.T) {
 	s.Decide(approveWith(s.Delete("a").Asked(t), `{"path": "a", "label": "x"}`)).Ended(t, events.OK)
 	s.Deleted("b", "a")
 
+	// They do not get past a reason for asking that nobody was shown.
+	for path, reason := range map[string]string{".env": "secrets", ".git/config": "governs"} {
+		again := s.Decide(approveWith(s.Delete("a").Asked(t), `{"path": "`+path+`"}`)).Asked(t)
+		if !strings.Contains(again.Rule, reason) || !strings.Contains(again.Note, "changed the arguments") {
+			t.Errorf("asked again about %s with %q and %q", path, again.Rule, again.Note)
+		}
+	}
+
 	// New arguments are no way round a change to the target that was shown.
 	shown := s.Delete("c").Asked(t)
 	s.Put("c", "my will")

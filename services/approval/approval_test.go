@@ -9,6 +9,8 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/calls"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/internal/tooltest/shelf"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -37,6 +39,18 @@ func TestDecisionSaysWhoWhenAndWhy(t *testing.T) {
 	d := tooltest.Logged[*events.ApprovalDecided](t, s.Journal, shelf.Thread)[0]
 	if d.By != "zoë@example.com" || d.Reason != "stale" || d.At.Before(before) || d.Verify(shelf.Thread, shelf.Executor) != nil {
 		t.Errorf("the decision is %+v", d)
+	}
+}
+
+func TestTheHistoryHasArgumentsThatWereReplaced(t *testing.T) {
+	t.Parallel()
+	s := shelf.Start(t, "")
+	a := s.Delete("a").Asked(t)
+	s.Decide(events.Decision{ID: a.ID, Verdict: events.Approve, Args: events.Value(`{"path":"b"}`)}).Ended(t, events.OK)
+	var settled calls.Settled
+	record, err := store.Of(s.Journal).Named(t.Context(), calls.SettledBucket, a.ID)
+	if err != nil || json.Unmarshal(record, &settled) != nil || settled.Summary != a.Summary+`, changed to {"path":"b"}` {
+		t.Errorf("the record is %s (%v)", record, err)
 	}
 }
 

@@ -55,6 +55,9 @@ func (d *docket) pending(id string) *calls.Call {
 func (d *docket) outcome(s calls.Settled) calls.Settled {
 	if won := d.decided[s.ID]; won != nil {
 		s.Verdict, s.By, s.Reason, s.At = won.Verdict, won.By, shorten(won.Reason, maxSettledText), won.At
+		if len(won.Args) > 0 {
+			s.Summary += ", changed to " + calls.Brief(won.Args)
+		}
 	}
 	return s
 }

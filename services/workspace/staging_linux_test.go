@@ -27,7 +27,9 @@ func TestCommandThatDeletesAsks(t *testing.T) {
 	w.run("rm -r dir; mkdir -p dir/sub").asks("delete file dir/sub/a").decline()
 
 	asked := w.run("rm -r notes.txt dir; echo $RANDOM$RANDOM | tee id").asks("Deletes 2 files")
-	w.lacks("id")
+	if w.lacks("id"); !asked.approval.Ran {
+		t.Error("the approval does not say that the command has run")
+	}
 	w.Service.Stop()
 	w.Serve(w.serve)
 	done := asked.approve().ok("deleted notes.txt")
