@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/term"
 )
@@ -41,7 +42,7 @@ func (a *app) cancel(ctx context.Context, name, reason string) error {
 		a.screen.Err.Note(term.Plain, "Run %s has already ended: %s.", term.Line(run.ID), run.State)
 		return nil
 	}
-	if err := a.session.Client.Cancel(ctx, run, reason); err != nil {
+	if err := a.session.Client.Cancel(ctx, run, calls.CancelledBy(userName(), run.Resource, reason)); err != nil {
 		return err
 	}
 	if err := a.promote(ctx); err != nil {

@@ -31,7 +31,7 @@ func (a *app) console() *follow.Console {
 }
 
 func (a *app) start(ctx context.Context, request client.Request) error {
-	run, err := a.session.Client.Start(ctx, traced(request))
+	run, err := a.console().Start(ctx, traced(request))
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,9 @@ func (c *Console) Chat(ctx context.Context, request client.Request) error {
 }
 
 func (c *Console) chat(ctx context.Context, request client.Request, w *watcher) error {
+	if err := c.resume(ctx, request); err != nil {
+		return err
+	}
 	var last error // errAsked while a question is open
 	for {
 		stop := w.meanwhile(ctx)
@@ -40,7 +43,7 @@ func (c *Console) chat(ctx context.Context, request client.Request, w *watcher) 
 			}
 		}
 		request.Input = events.Text(message)
-		run, err := c.Session().Client.Start(ctx, request)
+		run, err := c.Start(ctx, request)
 		if err == nil {
 			err = c.newFollower(run).finish(ctx)
 		}
@@ -54,4 +57,18 @@ func (c *Console) chat(ctx context.Context, request client.Request, w *watcher) 
 			return err
 		}
 	}
+}
+
+// resume shows what the thread waits for, before a message answers or cancels it unseen.
+func (c *Console) resume(ctx context.Context, request client.Request) error {
+	run, waiting, err := c.waiting(ctx, request)
+	if waiting == nil || c.JSON {
+		return err
+	}
+	err = c.newFollower(run).finish(ctx)
+	c.Screen.Out.EndLine()
+	if errors.Is(err, exit.Waiting) || errors.Is(err, exit.Failed) || errors.Is(err, exit.Cancelled) {
+		return nil
+	}
+	return err
 }

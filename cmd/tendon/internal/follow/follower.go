@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
+	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/internal/trace"
 	"github.com/tendonhq/tendon/pkg/client"
@@ -72,7 +73,7 @@ func (f *follower) next(ctx context.Context) (client.Outcome, error) {
 		outcome, err := f.listen(ctx, interrupted)
 		if errors.Is(err, errInterrupted) {
 			f.Screen.Err.Note(term.Yellow, "Cancelling. Press Ctrl-C again to leave at once.")
-			if err = f.Session().Client.Cancel(ctx, f.run, ""); err == nil {
+			if err = f.Session().Client.Cancel(ctx, f.run, calls.CancelledBy(f.User, f.run.Resource, "")); err == nil {
 				f.cancelling, interrupted = true, nil
 				continue
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tendonhq/tendon/cmd/tendon/internal/exit"
+	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/internal/trace"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -19,6 +20,34 @@ func waitingFor(outcome client.Outcome) error {
 		return errAsked
 	}
 	return exit.Waiting
+}
+
+// waiting returns the run, if there is one, that a request would find waiting for a person.
+func (c *Console) waiting(ctx context.Context, request client.Request) (client.Run, *events.RunWaiting, error) {
+	if request.Thread == "" {
+		return client.Run{}, nil, nil
+	}
+	last, err := c.Session().Journal.Last(ctx, request.Thread)
+	waiting, ok := last.Data.(*events.RunWaiting)
+	if !ok {
+		return client.Run{}, nil, err
+	}
+	run, err := c.Session().Client.Run(ctx, last.Run)
+	if err != nil || run.Thread != request.Thread || run.Resource != request.Resource {
+		return client.Run{}, nil, err
+	}
+	return run, waiting, nil
+}
+
+// Start starts a run, and says so if that cancels one which waits in its thread.
+func (c *Console) Start(ctx context.Context, request client.Request) (client.Run, error) {
+	earlier, waiting, _ := c.waiting(ctx, request) // what is wrong here stops the start too
+	run, err := c.Session().Client.Start(ctx, request)
+	message := request.Tool == "" && request.Workflow == ""
+	if err == nil && waiting != nil && (len(waiting.Questions) == 0 || !message) {
+		c.Screen.Err.Note(term.Yellow, "Run %s was waiting for a person in this thread, and this cancels it.", term.Line(earlier.ID))
+	}
+	return run, err
 }
 
 // joined returns the run that goes on, if the entry ends one that only answered its question.
