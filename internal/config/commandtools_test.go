@@ -13,7 +13,7 @@ import (
 
 func scriptedProject(t *testing.T) string {
 	dir := t.TempDir()
-	for _, name := range []string{"top.py", "tools/a.py", ".venv/pyvenv.cfg"} {
+	for _, name := range []string{"top.py", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "scripts/s.py", "bin/t.sh"} {
 		path := filepath.Join(dir, name)
 		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil {
 			t.Fatal("cannot write", path)
@@ -45,12 +45,19 @@ func TestMistakesInCommandTools(t *testing.T) {
 	}
 }
 
+func TestARuleOnPathsCannotBeAboutACommandTool(t *testing.T) {
+	refused(t, t.TempDir(), "tools: {show: {command: [x], description: d}}\nrules: [{action: deny, tool: show, path: k.txt}]", "tendon.yaml:2", "when")
+}
+
 func TestChangingWhatACommandToolRunsAlwaysAsks(t *testing.T) {
 	dir := scriptedProject(t)
 	cfg, err := config.Parse(dir, []byte(`
 mode: bypass
 rules: [{action: allow, path: "**"}, {action: ask, tool: mine}]
-tools: {mine: {command: [python3, tools/a.py, later.py, ./], description: d, files: lib}}`),
+tools:
+  mine: {command: [python3, tools/a.py, later.py, ./], description: d, files: lib}
+  made: {command: [make, --file=`+dir+`/Makefile], description: d, env: {PYTHONPATH: "/usr/lib:`+dir+`/pkg"}}
+  line: {command: [sh, -c, 'cd "$TENDON_WORKSPACE" && python3 scripts/s.py; $TENDON_WORKSPACE/bin/t.sh'], description: d}`),
 		func(name string) string { return map[string]string{"PATH": filepath.Join(dir, ".venv", "bin")}[name] })
 	if err != nil {
 		t.Fatal(err)
@@ -60,6 +67,7 @@ tools: {mine: {command: [python3, tools/a.py, later.py, ./], description: d, fil
 	}
 	for name, want := range map[string]gate.Action{
 		"tools/a.py": gate.Ask, "tools/json.py": gate.Ask, "lib/b.py": gate.Ask, "later.py": gate.Ask,
+		"Makefile": gate.Ask, "pkg/m.py": gate.Ask, "scripts/json.py": gate.Ask, "bin/t.sh": gate.Ask,
 		".venv/bin/python3": gate.Ask, ".venv/lib/c.pth": gate.Ask, "top.py": gate.Allow, "src/a.py": gate.Allow,
 	} {
 		path := gate.Path{Op: gate.Write, Name: name, Abs: filepath.Join(dir, name)}

@@ -1,8 +1,11 @@
 package config
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/policy"
@@ -37,9 +40,38 @@ func (l *loader) placeProgram(t *Tool, k key) {
 			l.guardFolder(filepath.Dir(path))
 		}
 	}
+	for _, text := range slices.Concat(t.Command[1:], slices.Collect(maps.Values(t.Env))) {
+		l.guardMentions(text)
+	}
 	for i, name := range t.Files {
 		if at := k.sub("files").item(i); !l.guard(l.path(name, at)) {
 			l.fail(at, "it holds a whole workspace; name the files and folders of the tool's code")
+		}
+	}
+}
+
+var (
+	betweenPaths = regexp.MustCompile(`[\s"'=,;&|()<>` + string(filepath.ListSeparator) + `]+`)
+	inWorkspace  = regexp.MustCompile(`^\$\{?TENDON_WORKSPACE\}?/`)
+)
+
+// guardMentions guards the project's files and folders that a text names within
+// itself, as --file=/project/Makefile does, or a line for a shell, or PYTHONPATH.
+func (l *loader) guardMentions(text string) {
+	bases := []string{l.Dir}
+	for _, w := range l.Workspaces {
+		bases = append(bases, w.Root)
+	}
+	for _, word := range betweenPaths.Split(text, -1) {
+		for _, base := range bases {
+			path, _ := l.env.absolute(base, inWorkspace.ReplaceAllString(word, ""))
+			info, err := os.Stat(path)
+			if err != nil || !inside(path, base) {
+				continue
+			}
+			if l.guard(path); !info.IsDir() {
+				l.guardFolder(filepath.Dir(path))
+			}
 		}
 	}
 }

@@ -54,6 +54,9 @@ func (l *loader) rules() {
 		}
 		for j, tool := range r.Tool {
 			l.checkToolName(tool, k.sub("tool").item(j))
+			if len(l.Tools[tool].Command) > 0 && len(r.Path) > 0 {
+				l.fail(k.sub("path"), "the rules do not see which files %s opens; judge its arguments with when", tool)
+			}
 		}
 		for j, path := range r.Path {
 			rule.Paths = append(rule.Paths, l.pathPattern(path, k.sub("path").item(j)))
