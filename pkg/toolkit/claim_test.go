@@ -3,6 +3,7 @@ package toolkit_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/internal/tooltest/shelf"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/gate"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 )
@@ -128,6 +130,22 @@ func TestRepeatingAnUnknownCallAsks(t *testing.T) {
 	p.Approve(repeat).Ended(t, events.OK)
 	pay(`{"to": "shop"}`).Ended(t, events.OK) // the doubt is settled
 	p.ran(t, 4)
+}
+
+func TestAnUnknownCallIsKnownByAnotherSpelling(t *testing.T) {
+	t.Parallel()
+	s := shelf.Start(t, "mode: bypass", toolkit.New("open", "Opens a door.", events.Effect, func(_ context.Context, _ *toolkit.Call, args struct{ Door string }) (*toolkit.Plan, error) {
+		id := strings.ToLower(args.Door)
+		return &toolkit.Plan{Summary: "Open " + id, Devices: []gate.Device{{ID: id}}, Run: func(context.Context) (toolkit.Result, error) {
+			return toolkit.Result{}, toolkit.Unknown("it did not answer")
+		}}, nil
+	}))
+	open := func(door string) tooltest.Outcome {
+		return s.Call(shelf.Executor, shelf.Thread, "open", map[string]string{"Door": door})
+	}
+	open("garage").Ended(t, events.Unknown)
+	open("Garage").Asked(t)
+	open("shed").Ended(t, events.Unknown)
 }
 
 func TestSlowClaimantIsLeftAlone(t *testing.T) {

@@ -25,13 +25,12 @@ func (j *job) consent(ctx context.Context, call *Call, plan *Plan, verdict gate.
 		shown.Grants = append(shown.Grants, text(reason))
 	}
 
-	var refusal *events.ApprovalDecided
-	var grantor string
+	var refusal, grantor string
 	var granted, doubtful bool
 	j.thread.View(func(l *ledger) {
 		refusal = l.refusal(call.Run, &shown.Proposal)
 		grantor, granted = l.granted(call.Tool, verdict.Grants)
-		doubtful = l.doubtful(call.Tool, j.call.Args) && j.kind(plan) != events.ReadOnly
+		doubtful = l.doubtful(j.call.Args, &shown.Proposal) && j.kind(plan) != events.ReadOnly
 	})
 
 	asks := doubtful || plan.Ask != "" || verdict.Action != gate.Allow
@@ -55,8 +54,8 @@ func (j *job) consent(ctx context.Context, call *Call, plan *Plan, verdict gate.
 			j.rule = approved.Rule
 			return true, nil
 		}
-	case refusal != nil:
-		return false, j.end(ctx, events.Declined, declinedBy(refusal)+" It is not put to them again. Nothing was done.")
+	case refusal != "":
+		return false, j.end(ctx, events.Declined, refusal+" It is not put to them again.")
 	case !asks:
 		return true, nil
 	case granted && shown.Grants != nil:

@@ -1,6 +1,7 @@
 package toolkit
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -18,7 +19,7 @@ type ledger struct {
 
 	reads    map[string][]events.Read // by path; all of the version seen last
 	grants   map[grant]string         // who approved always
-	declined map[declined]*events.ApprovalDecided
+	declined map[declined]string      // what the caller was told
 	unknown  map[identity]bool
 	dropped  map[string]*calls.Call // cancelled between stages or at a question
 }
@@ -48,10 +49,14 @@ func byPlan(p *events.Proposal) identity {
 	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", p.Tool, p.Summary, p.Targets, p.Diff))
 }
 
+func bySummary(tool, summary string) identity {
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q", tool, summary))
+}
+
 func newLedger(executor string) *ledger {
 	return &ledger{
 		executor: executor, reads: map[string][]events.Read{}, grants: map[grant]string{},
-		declined: map[declined]*events.ApprovalDecided{}, unknown: map[identity]bool{}, dropped: map[string]*calls.Call{},
+		declined: map[declined]string{}, unknown: map[identity]bool{}, dropped: map[string]*calls.Call{},
 	}
 }
 
@@ -77,10 +82,11 @@ func (l *ledger) Apply(e events.Event) {
 func (l *ledger) decided(c *calls.Call, d *events.ApprovalDecided) {
 	switch {
 	case d.Verdict == events.Decline:
-		l.declined[declined{c.Request.Run, byArguments(c.Tool, c.Args)}] = d
+		told := declinedBy(d) + " Nothing was done."
+		l.declined[declined{c.Request.Run, byArguments(c.Tool, c.Args)}] = told
 		// With no target, a summary may stand for many different calls.
 		if len(c.Suspended.Targets) > 0 {
-			l.declined[declined{c.Request.Run, byPlan(&c.Suspended.Proposal)}] = d
+			l.declined[declined{c.Request.Run, byPlan(&c.Suspended.Proposal)}] = told
 		}
 	case d.Verdict == events.Approve && d.Always:
 		for _, reason := range c.Suspended.Grants {
@@ -93,10 +99,14 @@ func (l *ledger) completed(c *calls.Call, d *events.ToolCompleted) {
 	if c.Suspended != nil && c.Started == nil && (c.Decided == nil || c.Cancelled != nil) && (len(c.State) > 0 || c.Suspended.Question != "") {
 		l.dropped[c.Call] = c
 	}
-	if d.Status == events.Unknown {
-		l.unknown[byArguments(c.Tool, c.Args)] = true
-	} else if len(l.unknown) > 0 && d.Status == events.OK {
+	switch {
+	case d.Status == events.Unknown:
+		l.unknown[byArguments(c.Tool, c.Args)], l.unknown[bySummary(c.Tool, d.Summary)] = true, true
+	case d.Status == events.OK && len(l.unknown) > 0:
 		delete(l.unknown, byArguments(c.Tool, c.Args))
+		delete(l.unknown, bySummary(c.Tool, d.Summary))
+	case d.Status == events.Declined && c.Delegated != nil: // the decision is in the child's thread
+		l.declined[declined{c.Request.Run, byArguments(c.Tool, c.Args)}] = d.Output.String()
 	}
 	for _, read := range d.Reads {
 		known := l.reads[read.Path]
@@ -119,19 +129,17 @@ func (l *ledger) granted(tool string, reasons []string) (by string, ok bool) {
 	return by, ok
 }
 
-// refusal returns the decision by which a person declined this very call
-// earlier in the run, or nil.
-func (l *ledger) refusal(run string, p *events.Proposal) *events.ApprovalDecided {
+// refusal returns what the caller was told when a person declined this very call
+// earlier in the run, or "".
+func (l *ledger) refusal(run string, p *events.Proposal) string {
 	if len(l.declined) == 0 {
-		return nil
+		return ""
 	}
-	if d := l.declined[declined{run, byArguments(p.Tool, p.Args)}]; d != nil {
-		return d
-	}
-	return l.declined[declined{run, byPlan(p)}]
+	return cmp.Or(l.declined[declined{run, byArguments(p.Tool, p.Args)}], l.declined[declined{run, byPlan(p)}])
 }
 
-// doubtful reports whether the same call has ended as unknown before.
-func (l *ledger) doubtful(tool string, args events.Value) bool {
-	return len(l.unknown) > 0 && l.unknown[byArguments(tool, args)]
+// doubtful reports whether the same call has ended as unknown before. A summary
+// that has targets sees through another name for a path or a device.
+func (l *ledger) doubtful(args events.Value, p *events.Proposal) bool {
+	return len(l.unknown) > 0 && (l.unknown[byArguments(p.Tool, args)] || len(p.Targets) > 0 && l.unknown[bySummary(p.Tool, p.Summary)])
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tendonhq/tendon/internal/agenttest"
+	"github.com/tendonhq/tendon/internal/scripted"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/lsp/internal/protocol"
 )
@@ -129,4 +131,13 @@ func TestRenamePassesTheGate(t *testing.T) {
 		p.ends(events.Denied, "lsp_rename", rename(at("a.toy", 1, "<<<thing"), "widget"))
 		same(t, p.read("a.toy"), "thing\n")
 	}
+}
+
+func TestADeclinedRenameIsNotPutAgain(t *testing.T) {
+	t.Parallel()
+	p := startToy(t, "none", patient, "mode: ask", files{"a.toy": "thing\n"})
+	renaming := scripted.Call{Tool: "lsp_rename", Args: rename(at("a.toy", 1, "<<<thing"), "widget")}
+	asked := p.Asks(p.Say("t", agenttest.Calls(renaming, renaming)))
+	p.Completes(p.Decide(events.Decision{ID: asked.ID, Verdict: events.Decline}))
+	same(t, p.read("a.toy"), "thing\n")
 }
