@@ -18,7 +18,7 @@ func TestTheModelHearsOnlyOfNewProblems(t *testing.T) {
 	t.Parallel()
 	p := startToy(t, "none", patient, "agents: {default: {tools: [read_file, edit_file, write_file]}}", files{"a.toy": "one\nold BAD\n"})
 	same(t, p.edit("a.toy", "one", "new BAD\n"), "Edited a.toy in 1 place.\n\nYour changes introduced these problems:\na.toy:1:5: error: bad (toy)")
-	same(t, p.edit("a.toy", "old", "older"), "Edited a.toy in 1 place.\n\nThe language server finds no new problems.")
+	same(t, p.edit("a.toy", "old", "older"), "Edited a.toy in 1 place.\n\nThe language server finds no new problems in the changed files. It may not have checked those that use them.")
 	has(t, p.told(writing("b.toy", "BAD")), "b.toy:1:1: error: bad")
 	lacks(t, p.told(writing("notes.md", "BAD")), "\n")
 }

@@ -43,7 +43,7 @@ func planCheck(_ context.Context, c *call, args handoff.Check) (run, error) {
 		if len(lines) > 0 {
 			lines = slices.Insert(lines, 0, "Your changes introduced these problems:")
 		}
-		return toolkit.Textf("%s", list(lines, "The language server finds no new problems.", notes...)), nil
+		return toolkit.Textf("%s", list(lines, "The language server finds no new problems in the changed files. It may not have checked those that use them.", notes...)), nil
 	}, nil
 }
 
