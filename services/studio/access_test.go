@@ -19,6 +19,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/door"
 	"github.com/tendonhq/tendon/internal/scripted"
+	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/services/studio"
 	"github.com/tendonhq/tendon/services/studio/internal/api"
 )
@@ -53,6 +54,13 @@ func TestOneWhoOnlyRunsSeesOnlyTheirOwn(t *testing.T) {
 	s.do("ana", "GET /api/memory?resource=bo", "", 403)
 	s.do("owner", "POST /api/runs/"+run.ID+"/cancel", "", 204)
 	s.until(s.open("vi", "GET /api/runs/"+run.ID+"/events", ""), "tendon.run.cancelled")
+
+	// What the owner does in bo's name is logged as the owner's.
+	s.shows("bo", "/api/runs/"+run.ID+"/wait", "cancelled by owner")
+	undo := parse[[]client.Run](s, s.do("owner", "POST /api/runs/"+run.ID+"/undo", "", 200))[0]
+	s.reaches(undo, "completed")
+	s.shows("bo", "/api/threads/"+undo.Thread, `"by":"owner"`, "Undo run "+run.ID+" (asked by owner)")
+	s.do("bo", "POST /api/runs", `{"tool": "undo", "input": {"run": "`+undo.ID+`", "by": "owner"}}`, 422)
 }
 
 func TestAnApproverKeepsToTheirScope(t *testing.T) {

@@ -16,6 +16,7 @@ const UndoTool = "undo"
 // UndoArgs are its arguments.
 type UndoArgs struct {
 	Run string `json:"run" jsonschema:"The id of the run whose file changes are taken back."`
+	By  string `json:"by,omitempty" jsonschema:"Who asked, if not the user whose run it is. It is only for the log."`
 }
 
 // A Preview is what undoing a run would do in one workspace.
@@ -38,7 +39,7 @@ type Undo struct {
 	// Lasting is what the run did that no workspace can take back.
 	Lasting []string `json:"lasting,omitempty"`
 
-	resource string
+	resource, by string
 }
 
 // Undoable returns an error unless the resource may undo the run just now.
@@ -83,11 +84,20 @@ func PlanUndo(ctx context.Context, j *journal.Journal, run client.Run, resource 
 	return u, nil
 }
 
+// AskedBy returns the undo as a user asks for it. It runs in the name of the
+// run's resource, so it has to say who it was if that is someone else.
+func (u Undo) AskedBy(user string) Undo {
+	if user != u.resource {
+		u.by = user
+	}
+	return u
+}
+
 // Requests returns a run to start for each workspace that has something to take
 // back. Each has a thread of its own, so no conversation is disturbed.
 func (u Undo) Requests() []client.Request {
 	var requests []client.Request
-	args, _ := events.JSON(UndoArgs{Run: u.Run}) // a string always encodes
+	args, _ := events.JSON(UndoArgs{Run: u.Run, By: u.by}) // strings always encode
 	for _, p := range u.Previews {
 		if p.Changes > 0 {
 			requests = append(requests, client.Request{Resource: u.resource, Workspace: p.Workspace, Tool: UndoTool, Input: args})

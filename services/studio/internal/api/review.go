@@ -35,7 +35,7 @@ func (c *call) undo() (runs []client.Run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, request := range plan.Requests() {
+	for _, request := range plan.AskedBy(c.user.Name).Requests() {
 		run, err := c.client.Start(c.ctx, request)
 		if err != nil {
 			return nil, err

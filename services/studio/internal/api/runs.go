@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -56,7 +57,7 @@ func (c *call) cancel(in cancellation) (nothing, error) {
 	if err != nil {
 		return nothing{}, err
 	}
-	return nothing{}, c.client.Cancel(c.ctx, run, in.Reason)
+	return nothing{}, c.client.Cancel(c.ctx, run, calls.CancelledBy(c.user.Name, run.Resource, in.Reason))
 }
 
 type outcome struct {

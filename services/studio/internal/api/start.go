@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/receipt/review"
 	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
@@ -70,6 +71,8 @@ func (c *call) check(in runRequest) error {
 		return invalid("give a workflow, or else an agent or a tool")
 	case in.Workspace != "" && in.Tool == "":
 		return invalid("only a tool takes a workspace")
+	case in.Tool == review.UndoTool: // its arguments say who asked
+		return invalid("undo a run with POST /api/runs/{id}/undo")
 	case !isAgent:
 		return invalid("there is no agent %q", in.Agent)
 	case !isWorkspace:

@@ -39,6 +39,9 @@ func (w *Workspace) Tool() toolkit.Tool {
 	tool := toolkit.New(review.UndoTool, "Take back the file changes of a run.", events.Effect,
 		func(ctx context.Context, call *toolkit.Call, args review.UndoArgs) (*toolkit.Plan, error) {
 			plan, _, err := w.plan(ctx, call.Request(), args.Run)
+			if plan != nil && args.By != "" {
+				plan.Summary += " (asked by " + args.By + ")"
+			}
 			return plan, err
 		})
 	tool.Hidden, tool.Recover = true, w.recover
