@@ -76,8 +76,8 @@ func TestAnApproverKeepsToTheirScope(t *testing.T) {
 	s.shows("keeper", "/api/approvals", id, "!"+elsewhere)
 	s.do("keeper", "POST /api/approvals/"+elsewhere, approve, 404)
 	s.do("keeper", "GET /api/runs/"+run.ID, "", 404)
-	if answer := s.do("keeper", "POST /api/approvals/"+id, approve, 200); strings.Contains(answer, "Tea?") {
-		t.Errorf("an approver was shown the prompt: %s", answer)
+	if told := parse[client.Run](s, s.do("keeper", "POST /api/approvals/"+id, approve, 200)); told.Input != "(not shown)" || told.Requested.IsZero() {
+		t.Errorf("an approver who cannot see the run was told %+v", told)
 	}
 	s.do("ana", "POST /api/approvals/"+s.reaches(run, "waiting")[0], `{"verdict": "answer", "answer": "green"}`, 200)
 	s.reaches(run, "completed")

@@ -14,6 +14,7 @@ import (
 	"github.com/tendonhq/tendon/internal/scripted"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/journal"
 )
 
 func TestEveryRouteIsAsDescribed(t *testing.T) {
@@ -107,13 +108,14 @@ func TestAKeyMakesOneRunForEachUser(t *testing.T) {
 	s.do("ana", "POST /api/runs", hello, 409, key, "1")
 }
 
+func stored(frames []frame) []frame {
+	return slices.DeleteFunc(frames, func(f frame) bool { return f.id == "" })
+}
+
 func TestAStreamResumesFromAnyEvent(t *testing.T) {
 	s := start(t, agenttest.Options{Config: "agents: {default: {agents: [helper]}, helper: {description: Helps.}}"})
 	delegate := scripted.Call{Tool: "agent_helper", Args: map[string]string{"prompt": agenttest.Calls(scripted.Call{Tool: "list_files"})}}
 	input, _ := json.Marshal(map[string]string{"thread": "t", "input": scripted.Script{Turns: [][]scripted.Call{{delegate, delegate}}, Answer: "the end"}.String()})
-	stored := func(frames []frame) []frame {
-		return slices.DeleteFunc(frames, func(f frame) bool { return f.id == "" })
-	}
 	early := s.open("ana", "GET /api/threads/t/events", "")
 	s.until(early, "live")
 	run := s.begin("ana", string(input))
@@ -129,6 +131,29 @@ func TestAStreamResumesFromAnyEvent(t *testing.T) {
 	}
 	if before := stored(s.until(s.open("ana", "GET /api/threads/t/events", ""), "live")); !slices.Equal(before, live) {
 		t.Errorf("live came after %d events of %d", len(before), len(live))
+	}
+}
+
+func TestTheStreamOfAnAnswerGoesOnWithTheRunThatAsked(t *testing.T) {
+	s := start(t, agenttest.Options{Config: "agents: {default: {agents: [helper]}, helper: {description: Helps.}}"})
+	ask := scripted.Call{Tool: "ask_user", Args: map[string]string{"question": "Tea?"}}
+	asker := s.begin("ana", prompt("t", scripted.Call{Tool: "agent_helper", Args: map[string]string{"prompt": agenttest.Calls(ask)}}))
+	s.reaches(asker, "waiting")
+	before, err := s.Client.ThreadEvents(t.Context(), "t")
+	must(t, err)
+	path := "GET /api/runs/" + s.begin("ana", `{"thread": "t", "input": "green"}`).ID + "/events"
+	all := stored(s.until(s.open("ana", path, ""), ""))
+	since, err := s.Client.ThreadEvents(t.Context(), "t")
+	must(t, err)
+	since = since[len(before):]
+	since = since[:1+slices.IndexFunc(since, func(e journal.Entry) bool { return e.Run == asker.ID && e.EndsRun() })]
+	if !slices.EqualFunc(all, since, func(f frame, e journal.Entry) bool { return f.id == fmt.Sprint(e.Seq) }) {
+		t.Fatalf("got %d events, want the %d from the message to the end of the run that asked", len(all), len(since))
+	}
+	for i, f := range all {
+		if rest := stored(s.until(s.open("ana", path, "", "Last-Event-ID", f.id), "")); !slices.Equal(rest, all[i+1:]) {
+			t.Fatalf("after event %d come %d, want the other %d", i, len(rest), len(all)-i-1)
+		}
 	}
 }
 

@@ -85,8 +85,11 @@ func (c *call) decide(in verdict) (client.Run, error) {
 		return run, err
 	}
 	// The decision stands, and an approver may have decided in a run that they cannot see.
-	if whole, err := c.findRun(run.ID); err == nil && whole.Thread == run.Thread {
+	if whole, err := c.client.Run(c.ctx, run.ID); err == nil && whole.Thread == run.Thread {
 		run.Agent, run.Workflow, run.Tool, run.Input, run.Requested = whole.Agent, whole.Workflow, whole.Tool, whole.Input, whole.Requested
+		if !c.user.Sees(whole.Resource) {
+			run.Input = "(not shown)"
+		}
 	}
 	return run, nil
 }

@@ -13,16 +13,40 @@ import (
 	"github.com/tendonhq/tendon/pkg/journal"
 )
 
+// A move is what a stream does after an event.
+type move int
+
+const (
+	goOn move = iota
+	end
+	reread // begin the thread again, and send what is now chosen after the last that was sent
+)
+
+func endIf(last bool) move {
+	if last {
+		return end
+	}
+	return goOn
+}
+
+// followRun goes on, as a wait does, with the run whose question a message answered.
 func (c *call) followRun() error {
 	run, err := c.run()
 	if err != nil {
 		return err
 	}
-	return c.follow(run.Thread, func(e events.Event) (shown, last bool) {
-		if d, ok := e.Data.(*events.ThreadDeleted); ok {
-			return false, slices.Contains(d.Runs, run.ID)
+	followed := run.ID
+	return c.follow(run.Thread, func(e events.Event) (shown bool, then move) {
+		switch d := e.Data.(type) {
+		case *events.ThreadDeleted:
+			return false, endIf(slices.Contains(d.Runs, run.ID))
+		case *events.RunCompleted:
+			if e.Run == followed && d.Joined != "" {
+				followed = d.Joined // which may have moved already, or have children
+				return false, reread
+			}
 		}
-		return e.Run == run.ID, e.Run == run.ID && e.EndsRun()
+		return e.Run == run.ID || e.Run == followed, endIf(e.Run == followed && e.EndsRun())
 	})
 }
 
@@ -32,16 +56,16 @@ func (c *call) followThread() error {
 		return err
 	}
 	// A thread that is empty now may yet become another's.
-	return c.follow(thread, func(e events.Event) (shown, last bool) {
+	return c.follow(thread, func(e events.Event) (shown bool, then move) {
 		owner = cmp.Or(owner, ownerIn(e))
-		return c.user.Sees(owner), owner != "" && !c.user.Sees(owner)
+		return c.user.Sees(owner), endIf(owner != "" && !c.user.Sees(owner))
 	})
 }
 
 // follow streams those events of a thread that choose shows, and all of the
 // threads that they delegate to. One tail reads them all in the log's order, so
 // a single sequence is enough to resume from.
-func (c *call) follow(thread string, choose func(events.Event) (shown, last bool)) error {
+func (c *call) follow(thread string, choose func(events.Event) (shown bool, then move)) error {
 	after, err := strconv.ParseUint(cmp.Or(c.r.Header.Get("Last-Event-ID"), "0"), 10, 64)
 	if err != nil {
 		return refuse(http.StatusBadRequest, "Last-Event-ID is the id of an event of this stream, which is a number")
@@ -53,20 +77,25 @@ func (c *call) follow(thread string, choose func(events.Event) (shown, last bool
 		return err
 	}
 	return c.stream(func(s *stream) error {
-		for live := false; ; {
+		for live, reached := false, after; ; {
 			if !live && f.atEnd(s.ctx) {
 				live = true
 				s.write("event: live\ndata: {}\n\n", true)
 			}
 			e, err := f.tail.Next(s.ctx)
-			shown, last := true, false
+			shown, then := true, goOn
 			if e.Thread == thread {
-				shown, last = choose(e.Event)
+				shown, then = choose(e.Event)
 			}
 			if err == nil && shown {
 				err = cmp.Or(s.sendEntry(e, after, live), f.take(s.ctx, e))
+				reached = max(reached, e.Seq)
 			}
-			if err != nil || last {
+			if err == nil && then == reread {
+				f.tail.Unfollow(thread)
+				after, err = reached, f.tail.Follow(s.ctx, thread, 0)
+			}
+			if err != nil || then == end {
 				return err
 			}
 		}
