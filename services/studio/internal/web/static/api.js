@@ -1,6 +1,7 @@
 // The HTTP API. The token travels in a header, since a cookie would go to every other port of this host too.
 
 import {coalesce} from './dom.js';
+import {parse, stringify} from './json.js';
 
 export const session = {
   me: null,
@@ -22,12 +23,12 @@ async function request(path, {headers, ...options} = {}) {
   throw Object.assign(new Error(body.error ?? response.statusText), {status: response.status});
 }
 
-const json = async response => response.status === 204 ? null : response.json();
+const json = async response => response.status === 204 ? null : parse(await response.text());
 
 export const get = path => request(path).then(json);
 
 export const post = (path, body = {}, headers) =>
-  request(path, {method: 'POST', body: JSON.stringify(body), headers: {'Content-Type': 'application/json', ...headers}}).then(json);
+  request(path, {method: 'POST', body: stringify(body), headers: {'Content-Type': 'application/json', ...headers}}).then(json);
 
 export const remove = path => request(path, {method: 'DELETE'});
 
@@ -59,7 +60,7 @@ export async function follow(path, signal, each, connected = () => {}) {
       connected(true);
       for await (const {id, event, data} of frames(response)) {
         delay = 250, last = id ?? last;
-        if (data && each(event ? {type: event} : JSON.parse(data)) === false) return;
+        if (data && each(event ? {type: event} : parse(data)) === false) return;
       }
     } catch (error) {
       if (error.status < 500 && error.status !== 429) throw error;
@@ -81,7 +82,9 @@ export const followRun = (id, signal, changed) => follow(url`/runs/${id}/events`
 
 const changes = new EventTarget();
 const topics = ['approvals', 'runs', 'devices'];
-const announce = topic => changes.dispatchEvent(new Event(topic));
+
+// announce has all that is kept fresh on a topic drawn again.
+export const announce = topic => changes.dispatchEvent(new Event(topic));
 
 export const hearChanges = connected => follow('/changes', new AbortController().signal, hint => void announce(hint.topic), up => {
   connected(up);

@@ -2,8 +2,9 @@
 
 import {get, post, session, url} from './api.js';
 import {act, ago, badge, diff, facts, fields, fill, fold, h, left, link, problem, prose, spell} from './dom.js';
-import {form} from './form.js';
+import {choices, form} from './form.js';
 import {markdown} from './markdown.js';
+import {literal} from './visible.js';
 
 export const verdictLine = d => h('p.verdict', badge(d.verdict), d.verdict !== 'expire' && ` by ${d.by}`, d.reason && `: ${d.reason}`,
   d.answer !== undefined && `: ${spell(d.answer)}`);
@@ -14,14 +15,14 @@ export function approvalCard(a) {
   const own = session.may('run') && a.resource === session.me.name;
   const controls = h('div.controls'), failure = h('div');
   const about = h('div.stack', a.note && h('p.notice', a.note), !a.question && [
-    facts(['Target', a.targets?.map(target => h('code.target', target))], ['Reach', a.reach], ['Rule', prose(a.rule)]),
-    a.diff && diff(a.diff), fold(['Arguments of ', h('code', a.tool)], () => fields(a.args)),
+    facts(['Target', a.targets?.map(target => h('code.target', literal(target)))], ['Reach', a.reach], ['Rule', prose(a.rule)]),
+    a.diff && diff(a.diff), fold(['Arguments of ', h('code', a.tool)], () => fields(a.args), !a.diff),
   ]);
   const card = h('article.card.approval', {'aria-label': a.summary, tabindex: -1},
     h('div.byline', h('strong', a.question ? 'Question' : 'Approval'),
       h('span', (a.chain ?? [a.agent]).filter(Boolean).join(' › ')), h('span', `for ${a.resource}`), ago(a.requested), a.expires && left(a.expires),
       (session.may('view') || a.resource === session.me.name) && h('a', {href: link('runs', a.root_run ?? a.run)}, 'Trace')),
-    a.question ? markdown(a.question) : h('h2', a.summary), about, controls, failure);
+    a.question ? markdown(a.question) : h('h2', literal(a.summary)), about, controls, failure);
   card.settle = (...outcome) => {
     if (controls.contains(document.activeElement)) card.focus({preventScroll: true});
     card.classList.add('settled');
@@ -58,8 +59,9 @@ export function approvalCard(a) {
 
   function first() {
     if (!(a.may_decide ?? (session.may('approve') || own && a.question))) return show(h('p.muted', 'Someone else has to decide this.'));
-    if (a.schema?.enum) {
-      return show(h('div.buttons', a.schema.enum.map(answer => button('button.option', String(answer), decide(() => ({verdict: 'answer', answer})))),
+    const options = choices(a.schema);
+    if (options) {
+      return show(h('div.buttons', options.map(({value, label}) => button('button.option', label, decide(() => ({verdict: 'answer', answer: value})))),
         button('button.subtle', 'Decline…', decline)));
     }
     if (a.schema) {
@@ -70,7 +72,7 @@ export function approvalCard(a) {
     return show(h('div.buttons', session.may('approve') && button('button.primary', 'Approve', decide(() => ({verdict: 'approve'}))),
       button('button', 'Decline…', decline),
       a.grants && button('button.subtle', 'Always in this thread', decide(() => ({verdict: 'approve', always: true}))),
-      a.question ? button('button.subtle', 'Answer…', reply) : button('button.subtle', 'Change arguments…', change)));
+      a.question ? button('button.subtle', 'Answer…', reply) : !a.ran && button('button.subtle', 'Change arguments…', change)));
   }
   first();
   return card;

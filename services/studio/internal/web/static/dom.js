@@ -1,8 +1,7 @@
 // Building pages. Text from anyone is only ever a text node.
 
-// These could make a command or a path read as something that it is not.
-const invisible = /[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
-const visible = text => text.replace(invisible, c => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
+import {parse, stringify} from './json.js';
+import {visible} from './visible.js';
 
 const nodes = children => children.flat(Infinity).filter(c => c || c === 0).map(c => c instanceof Node ? c : visible(String(c)));
 
@@ -53,13 +52,13 @@ export const tone = status => Object.keys(tones).find(t => tones[t].includes(sta
 const words = {approve: 'approved', decline: 'declined', answer: 'answered', expire: 'expired'};
 export const badge = status => h('span.badge.' + tone(status), words[status] ?? status);
 
-export const spell = value => typeof value === 'string' ? value : JSON.stringify(value, null, 2) ?? '';
+export const spell = value => typeof value === 'string' ? value : stringify(value, 2) ?? '';
 
 // runTitle says what a run was asked. The input of a tool or a workflow is JSON, which may be cut short.
 export function runTitle({workflow, tool, input}) {
   if (!workflow && !tool) return input;
   try {
-    input = Object.values(JSON.parse(input)).map(spell).join(', ');
+    input = Object.values(parse(input)).map(spell).join(', ');
   } catch {}
   return [workflow ?? tool, input].filter(Boolean).join(': ');
 }
@@ -75,8 +74,8 @@ export const fields = value => value?.constructor === Object && Object.keys(valu
   : block(value);
 
 // fold builds its body only when it is first opened.
-export function fold(summary, body) {
-  const el = h('details', h('summary', summary));
+export function fold(summary, body, open = false) {
+  const el = h('details', {open}, h('summary', summary));
   el.addEventListener('toggle', () => el.append(...nodes([body()])), {once: true});
   return el;
 }

@@ -2,8 +2,15 @@
 
 import {post} from './api.js';
 import {coalesce, fill, h} from './dom.js';
+import {visible} from './visible.js';
 
 const stale = new Map();
+
+// Hidden characters are spelled out last, since Markdown can write one as &#x202e;.
+function show(el, html) {
+  el.innerHTML = html;
+  for (const texts = document.createTreeWalker(el, NodeFilter.SHOW_TEXT); texts.nextNode();) texts.currentNode.data = visible(texts.currentNode.data);
+}
 
 const render = coalesce(async () => {
   await Promise.resolve(); // gathers all that is set in this turn
@@ -13,7 +20,7 @@ const render = coalesce(async () => {
     const {html} = await post('/markdown', {texts: batch.map(([, text]) => text)}).catch(() => ({}));
     batch.forEach(([el, text], i) => {
       el.classList.toggle('plain', !html);
-      if (html) el.innerHTML = html[i];
+      if (html) show(el, html[i]);
       else fill(el, text);
       for (const a of el.querySelectorAll('a')) a.target = '_blank';
     });
