@@ -11,6 +11,7 @@ const maxLiveOutput = 4000;
 export class Transcript {
   el = h('div.transcript', {role: 'log', 'aria-label': 'Conversation'});
   open = new Set(); // the thread's own runs that have not ended
+  tasks = new Map(); // by call: the run that began a background task that has not ended
 
   #thread;
   #below = new Map(); // where each child thread's events go
@@ -80,6 +81,10 @@ export class Transcript {
 
   'tool.delegated'(d, at) {
     const call = this.#call(d, at);
+    if (d.background) {
+      this.tasks.set(at.key, at.event.runid);
+      call.el.append(h('p.aside', h('a', {href: link('runs', d.child)}, 'Trace of the task')));
+    }
     this.#below.set(d.child, call.el.appendChild(h('div.below')));
     fill(call.title, d.summary ?? d.tool, d.background && ' (in the background)');
   }
@@ -107,6 +112,7 @@ export class Transcript {
 
   'task.completed'(d, at) {
     const call = this.#call(d, at);
+    this.tasks.delete(at.key);
     fill(call.status, badge(d.status));
     call.body.append(h('h3', 'The task’s result'), block(d.output));
     at.into.append(h('p.aside', `The background task ${d.tool} has ended: ${d.status}.`));

@@ -1,5 +1,5 @@
 import {follow, get, keepFresh, newID, post, remove, session, start, url} from '../api.js';
-import {act, ago, badge, empty, fill, h, link, runTitle} from '../dom.js';
+import {act, ago, badge, count, empty, fill, h, link, runTitle} from '../dom.js';
 import {Transcript} from '../transcript.js';
 
 export default async function chat(el, signal, thread) {
@@ -21,7 +21,9 @@ export default async function chat(el, signal, thread) {
     event.preventDefault();
     composer.requestSubmit();
   }});
-  const stop = h('button.stop', {type: 'button', hidden: true, onclick: act(() => Promise.all([...transcript.open].map(id => post(url`/runs/${id}/cancel`))))}, 'Stop');
+  // To stop a reply leaves the tasks of earlier runs alone. A task is stopped through its run, which wakes no agent.
+  const stoppable = () => [...transcript.open.size ? transcript.open : new Set(transcript.tasks.values())];
+  const stop = h('button.stop', {type: 'button', hidden: true, onclick: act(() => Promise.all(stoppable().map(id => post(url`/runs/${id}/cancel`))))});
   const composer = h('form.composer', {hidden: !session.may('run'), onsubmit: act(async () => {
     if (!message.value.trim()) return;
     const input = message.value;
@@ -62,8 +64,9 @@ export default async function chat(el, signal, thread) {
       transcript.take(event);
       if (event.type === 'tendon.run.started' && event.threadid === thread && event.data.agent) agent.value = event.data.agent;
       hint.hidden = transcript.el.hasChildNodes();
-      forget.hidden = !hint.hidden || transcript.open.size > 0 || !session.may('run');
-      stop.hidden = transcript.open.size === 0;
+      stop.hidden = stoppable().length === 0;
+      stop.textContent = transcript.open.size ? 'Stop' : `Stop ${count(transcript.tasks.size, 'task')}`;
+      forget.hidden = !hint.hidden || !stop.hidden || !session.may('run');
     }),
   ]);
 }

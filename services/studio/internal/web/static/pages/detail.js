@@ -2,7 +2,7 @@
 
 import {get, url} from '../api.js';
 import {verdictLine} from '../approval.js';
-import {block, count, facts, fields, fold, h, problem, prose} from '../dom.js';
+import {block, count, facts, fields, fold, h, link, problem, prose} from '../dom.js';
 
 const part = (name, body) => body && [h('h3', name), body];
 const calls = list => list?.map(call => h('div.stack.tight', h('code', call.name), fields(call.args)));
@@ -21,6 +21,7 @@ export async function detail(span) {
   const waits = span.kind === 'wait' ? [span] : span.children?.filter(child => child.kind === 'wait') ?? [];
   const known = facts(
     ['Tool', span.kind === 'tool' && h('code', span.name)],
+    ['Task', span.background && h('a', {href: link('runs', span.id)}, 'Its own trace')],
     ['Rule', prose(span.rule || waits[0]?.rule)],
     ['Tokens', span.usage && `${span.usage.input.toLocaleString()} in, ${span.usage.output.toLocaleString()} out`],
     ...waits.flatMap(wait => [['Suspended', moment(wait.start)], ['Resumed', moment(wait.end)], ['Decision', wait.decision && verdictLine(wait.decision)]]));

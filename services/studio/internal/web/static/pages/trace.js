@@ -1,4 +1,4 @@
-import {followRun, get, post, session, url} from '../api.js';
+import {announce, followRun, get, post, session, url} from '../api.js';
 import {act, ago, badge, coalesce, count, duration, fill, h, link, page, problem, runTitle, tone} from '../dom.js';
 import {icon} from '../icons.js';
 import {detail} from './detail.js';
@@ -53,18 +53,24 @@ function newRow(kind) {
 }
 
 export default async function trace(el, signal, id) {
-  const head = h('div'), cards = h('div.stack'), waterfall = h('div.card.waterfall', legend()), side = h('aside');
-  fill(el, head, h('div.columns', h('div.stack', cards, waterfall), side));
-  const rows = new Map();
+  const title = h('span'), about = h('div.byline'), cancel = h('button', {hidden: true, onclick: act(() => post(url`/runs/${id}/cancel`))}, 'Cancel');
+  const cards = h('div.stack'), waterfall = h('div.card.waterfall', legend()), side = h('aside');
+  fill(el, page(title, h('div.byline', about, cancel)), h('div.columns', h('div.stack', cards, waterfall), side));
+  const rows = new Map(), runs = new Set([id]); // this run and those below it
   let checked, over;
 
   const draw = coalesce(async () => {
     const [run, {root, receipt}] = await Promise.all([get(url`/runs/${id}`), get(url`/runs/${id}/trace`)]);
     const ended = Boolean(root.end), now = Date.now(), spans = root.start ? flatten(root) : [], place = timeline(spans, now);
-    fill(head, page(runTitle(run) || run.id, h('div.byline', badge(run.state), h('code', run.id), h('span', `for ${run.resource}`), ago(run.requested),
+    fill(title, runTitle(run) || run.id);
+    fill(about, badge(run.state), h('code', run.id), h('span', `for ${run.resource}`), ago(run.requested),
       root.usage && h('span', count(root.usage.input + root.usage.output, 'token')),
-      run.parent ? h('a', {href: link('runs', run.parent)}, 'Parent run') : h('a', {href: link('chat', run.thread)}, 'Thread'),
-      !ended && session.may('run') && h('button', {onclick: act(() => post(url`/runs/${id}/cancel`))}, 'Cancel'))));
+      run.parent ? h('a', {href: link('runs', run.parent)}, 'Parent run') : h('a', {href: link('chat', run.thread)}, 'Thread'));
+    over = ended && spans.every(({span}) => span.end);
+    cancel.hidden = over || !session.may('run');
+    const known = runs.size;
+    spans.forEach(({span}) => runs.add(span.run));
+    if (runs.size > known) announce('approvals'); // one may have come before its run was known here
     let previous;
     for (const [i, {span, depth}] of spans.entries()) {
       if (i % 200 === 50) await new Promise(resolve => setTimeout(resolve, 20)); // the first screenful need not wait for the rest
@@ -75,7 +81,6 @@ export default async function trace(el, signal, id) {
       }
       (previous = rows.get(key)).draw(span, depth, place, now);
     }
-    over = ended && spans.every(({span}) => span.end);
     const state = JSON.stringify([over, receipt]);
     if (state !== checked) fill(side, evidence(run, receipt, over));
     checked = state;
@@ -86,7 +91,7 @@ export default async function trace(el, signal, id) {
   // Open spans grow, and a background task moves after the run's own events have ended.
   const clock = setInterval(() => over || signal.aborted ? clearInterval(clock) : document.hidden || draw().catch(() => {}), 2000);
   await Promise.all([
-    waitingCards(cards, signal, a => a.run === id || a.root_run === id),
+    waitingCards(cards, signal, a => runs.has(a.run)),
     followRun(id, signal, () => draw().catch(() => {})),
   ]);
 }
