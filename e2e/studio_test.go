@@ -29,8 +29,11 @@ func TestStudio(t *testing.T) {
 		{"approve and decline", s.approveAndDecline},
 		{"reload mid-stream", s.reloadMidStream},
 		{"stop", s.stop},
+		{"a background task", s.backgroundTask},
 		{"decided elsewhere", s.decidedElsewhere},
 		{"changed arguments", s.changedArguments},
+		{"the card is exact", s.cardIsExact},
+		{"a command's changes", s.commandChanges},
 		{"workflow with a question", s.workflowWithQuestion},
 		{"tool from a form", s.toolFromForm},
 		{"a device changes", s.deviceChanges},
@@ -119,6 +122,34 @@ func (s *studio) stop(p tab) {
 	p.see("aside [aria-current]", "cancelled")
 }
 
+func (s *studio) backgroundTask(p tab) {
+	delegate := func(prompt string) string {
+		return oneByOne("Begun.", scripted.Call{Tool: "agent_scribe", Args: object{"prompt": prompt, "background": true}})
+	}
+	p.say(delegate("never end"))
+	p.see(".below .streaming", "")
+	p.see("button", "Stop 1 task")
+	p.seeNo("button", "Delete")
+	p.press("button", "Stop 1 task")
+	p.see(".transcript", "has ended: cancelled")
+	p.seeNo("button", "Stop")
+
+	p.press("a", "New chat")
+	p.see(".empty", "What should be done?")
+	p.say(delegate(oneByOne("Written.", writing("letters/later.txt", "Soon.\n"))))
+	p.see("a", "Trace and receipt")
+	p.see(".below .approval", "later.txt")
+	p.press("a", "Trace of the task")
+	p.press("a", "Parent run")
+	p.see("header .badge", "completed")
+	p.see(".approval h2", "later.txt")
+	p.press(".span.run > summary", "in the background")
+	p.see(".detail a", "Its own trace")
+	p.press("header button", "Cancel")
+	p.see(".approval.settled", "later.txt")
+	p.seeNo("header button", "Cancel")
+}
+
 func (s *studio) decidedElsewhere(p tab) {
 	s.write(p.T, "far.txt", "far\n")
 	p.say(oneByOne("Gone.", deleting("far.txt")))
@@ -149,6 +180,41 @@ func (s *studio) changedArguments(p tab) {
 	s.wantFile(p.T, "letters/bank.txt", "Please pay.")
 }
 
+func (s *studio) cardIsExact(p tab) {
+	const needed = "❤\ufe0f 👩\u200d🌾 می\u200cروم"
+	const path = "a\u200bb\u200dc\U000e0041\ufe0f.ledger"
+	s.write(p.T, path, "Pears: 3\n")
+	p.say(oneByOne("a\u202eb &#x2060; "+needed, scripted.Call{Tool: "read_file", Args: object{"path": path, "offset": int64(1234567890123456789)}}))
+	for _, part := range []string{"h2", ".target", ".arguments"} {
+		p.see(".approval "+part, `a\u200bb\u200dc\U000e0041\ufe0f`)
+	}
+	p.see(".approval .arguments", "1234567890123456789")
+	p.press("button", "Change arguments")
+	p.see(".field .notice", "do not show")
+	p.enter("[name=limit]", "09007199254740993")
+	p.press("button", "Approve these")
+	p.see(".markdown:not(.plain)", `a\u202eb \u2060 `+needed)
+
+	p.press("a", "Trace and receipt")
+	p.press(".span.tool > summary", ".ledger")
+	p.see(".detail .arguments", "1234567890123456789")
+	_, decided, _ := strings.Cut(string(s.tendon(p.T, "wait", "last", "--json")), "tendon.approval.decided")
+	decided, _, _ = strings.Cut(decided, "\n")
+	if !strings.Contains(decided, `"offset":1234567890123456789`) || !strings.Contains(decided, `"limit":9007199254740993`) {
+		p.Errorf("the numbers are not as shown in %s", decided)
+	}
+}
+
+func (s *studio) commandChanges(p tab) {
+	need.Program(p.T, "bwrap")
+	s.write(p.T, "weeds.txt", "weeds\n")
+	p.say(oneByOne("Weeded.", scripted.Call{Tool: "execute_command", Args: object{"command": "rm weeds.txt"}}))
+	p.see(".approval .diff .removed", "weeds")
+	p.seeNo("button", "Change arguments")
+	p.press("button", "Approve")
+	p.see(".markdown", "Weeded.")
+}
+
 func (s *studio) workflowWithQuestion(p tab) {
 	p.press("nav a", "Workflows")
 	p.press("a.card", "order")
@@ -159,9 +225,10 @@ func (s *studio) workflowWithQuestion(p tab) {
 	p.see(".node[data-tone='']", "save")
 	p.see(".approval", "How much quince?")
 	p.focus("[name=crates]", "")
-	p.keys("3", kb.Tab, "l", kb.Tab, kb.Enter)
+	p.see("[name=size]", "Large")
+	p.keys("3", kb.Tab, "l", kb.Tab, "g", kb.Tab, kb.Tab, kb.Enter)
 	p.see(".node[data-tone=good]", "save")
-	s.wantFile(p.T, "order.txt", "3 large quince")
+	s.wantFile(p.T, "order.txt", `quince {"crates":3,"size":"l","sorts":["g"],"wrap":"straw"}`)
 }
 
 func (s *studio) toolFromForm(p tab) {

@@ -6,6 +6,7 @@ devices: {broker: embedded, listen: "${BROKER}", password: only-for-trying}
 
 rules:
   - {action: ask, access: write, path: "letters/**", reason: Letters are read before they go.}
+  - {action: ask, access: read, path: "*.ledger"}
 
 workflows:
   order:
@@ -17,5 +18,9 @@ workflows:
         schema:
           type: object
           required: [crates, size]
-          properties: {crates: {type: integer}, size: {enum: [small, large]}}
-      - {id: save, tool: write_file, args: {path: order.txt, content: "{{ steps.amount.answer.crates }} {{ steps.amount.answer.size }} {{ input.fruit }}"}}
+          properties:
+            crates: {type: integer}
+            size: {type: string, oneOf: [{const: s, title: Small}, {const: l, title: Large}]}
+            sorts: {type: array, items: {anyOf: [{const: r, title: Ripe}, {const: g, title: Green}]}}
+            wrap: {enum: [paper, straw], default: straw}
+      - {id: save, tool: write_file, args: {path: order.txt, content: "{{ input.fruit }} {{ steps.amount.answer }}"}}
