@@ -61,7 +61,7 @@ func (a *app) undo(ctx context.Context, name string, flags undoFlags) error {
 	if err != nil {
 		return err
 	}
-	requests := plan.Requests()
+	requests := plan.AskedBy(userName()).Requests()
 	if flags.dryRun || len(requests) == 0 {
 		if a.json && flags.dryRun {
 			return a.screen.Out.JSON(plan)
