@@ -109,6 +109,24 @@ func (h *home) told() (all []events.DeviceEvent) {
 	}
 }
 
+// awaitTold waits for an event about a device, and returns all up to the first such.
+func (h *home) awaitTold(name string, holds func(events.Device) bool) (all []events.DeviceEvent) {
+	h.t.Helper()
+	brokertest.Until(h.t, name+" is told of", func() bool {
+		all = h.told()
+		i := slices.IndexFunc(all, func(e events.DeviceEvent) bool { return e.Data.Name == name && holds(e.Data.Device) })
+		all = all[:i+1]
+		return i >= 0
+	})
+	return all
+}
+
+func known(events.Device) bool { return true }
+
+func has(name string, value any) func(events.Device) bool {
+	return func(d events.Device) bool { return d.State[name] == value }
+}
+
 // A peer is another client of the broker, which plays devices and sees their commands.
 type peer struct {
 	mqtt.Client
@@ -149,6 +167,11 @@ func (p *peer) wait(token mqtt.Token) {
 func (p *peer) retain(topic, payload string) {
 	p.t.Helper()
 	p.wait(p.Publish(topic, 1, true, payload))
+}
+
+func (p *peer) say(topic, payload string) {
+	p.t.Helper()
+	p.wait(p.Publish(topic, 1, false, payload))
 }
 
 // announce describes a device whose topics are home/<id> and below.

@@ -79,6 +79,10 @@ func (d *Device) Topics() []string {
 	if d.Board != "" {
 		topics = append(topics, d.Board+"/ack", d.Board+"/clock")
 	}
+	return distinct(topics)
+}
+
+func distinct(topics []string) []string {
 	slices.Sort(topics)
 	return slices.DeleteFunc(slices.Compact(topics), func(t string) bool { return t == "" })
 }

@@ -25,3 +25,8 @@ func ParseFormat(source string) (Format, error) {
 
 // Render returns the payload for a value.
 func (f Format) Render(v any) string { return f.before + Text(v) + f.after }
+
+// inside undoes Render.
+func (f Format) inside(payload string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(payload, f.before), f.after)
+}

@@ -58,9 +58,12 @@ func (h *House) Set(ctx context.Context, d *device.Device, values device.Values)
 			return h.unconfirmed(d, fmt.Sprintf("the connection failed while the command was being sent (%v)", err))
 		}
 	}
-	for name := range values {
-		if d.Property(name).Topic == "" {
+	for name, value := range values {
+		switch p := d.Property(name); {
+		case p.Topic == "":
 			return h.unconfirmed(d, "the command was sent, but this device never reports "+name)
+		case p.Echoes(value):
+			return h.unconfirmed(d, "the command was sent, but this device's report of "+name+" cannot be told from a command on the same topic")
 		}
 	}
 	if h.await(ctx, d, func(e *entry) bool { return e.shows(values, sent) }) {

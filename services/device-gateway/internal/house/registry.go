@@ -30,6 +30,23 @@ type topic struct {
 	last    *message // for a device that is described later
 }
 
+// An index finds entries by keys that they may share.
+type index map[string][]*entry
+
+func (x index) add(e *entry, keys ...string) {
+	for _, key := range keys {
+		x[key] = append(x[key], e)
+	}
+}
+
+func (x index) remove(e *entry, keys ...string) {
+	for _, key := range keys {
+		if x[key] = slices.DeleteFunc(x[key], func(other *entry) bool { return other == e }); len(x[key]) == 0 {
+			delete(x, key)
+		}
+	}
+}
+
 type message struct {
 	payload  device.Payload
 	at       time.Time
@@ -57,11 +74,7 @@ func (h *House) receive(name string, payload []byte, retained bool) {
 // mirrorsZigbee reports whether a device is Zigbee2MQTT's account for Home
 // Assistant of what its own list has. A second name would be a way round a rule.
 func (h *House) mirrorsZigbee(d *device.Device) bool {
-	topics := d.Topics()
-	for _, p := range d.Properties {
-		topics = append(topics, p.Set)
-	}
-	return slices.ContainsFunc(topics, func(t string) bool { return strings.HasPrefix(t, h.config.Zigbee+"/") })
+	return slices.ContainsFunc(append(d.Topics(), d.CommandTopics()...), func(t string) bool { return strings.HasPrefix(t, h.config.Zigbee+"/") })
 }
 
 func (h *House) announced(from string, payload []byte, parse func() []*device.Device) {
@@ -125,8 +138,7 @@ func (h *House) admit(d device.Device, s *source, from string) *device.Device {
 }
 
 func hasSpace(d *device.Device) bool {
-	return strings.Contains(strings.Join(d.Topics(), ""), " ") ||
-		slices.ContainsFunc(d.Properties, func(p device.Property) bool { return strings.Contains(p.Set, " ") })
+	return strings.Contains(strings.Join(append(d.Topics(), d.CommandTopics()...), ""), " ")
 }
 
 // retryClashes gives an id that has come free to a device that wanted it.
@@ -142,6 +154,7 @@ func (h *House) retryClashes() {
 func (h *House) add(d *device.Device, old *entry) *entry {
 	e := newEntry(d, old)
 	h.entries[d.ID] = e
+	h.takers.add(e, d.CommandTopics()...)
 	for _, name := range d.Topics() {
 		t := h.topics[name]
 		if t == nil {
@@ -152,7 +165,7 @@ func (h *House) add(d *device.Device, old *entry) *entry {
 			default:
 			}
 		}
-		if t.readers = append(t.readers, e); t.last != nil {
+		if t.readers = append(t.readers, e); t.last != nil && !h.isCommand(name, t.last) {
 			e.hear(name, t.last)
 		}
 	}
@@ -162,15 +175,21 @@ func (h *House) add(d *device.Device, old *entry) *entry {
 // remove leaves the subscriptions, since most devices that go are about to be described anew.
 func (h *House) remove(e *entry) {
 	delete(h.entries, e.ID)
+	h.takers.remove(e, e.CommandTopics()...)
 	for _, name := range e.Topics() {
 		t := h.topics[name]
 		t.readers = slices.DeleteFunc(t.readers, func(other *entry) bool { return other == e })
 	}
 }
 
+// isCommand reports whether a message may be a gateway's own, and so is no device's word.
+func (h *House) isCommand(name string, m *message) bool {
+	return slices.ContainsFunc(h.takers[name], func(e *entry) bool { return e.IsCommand(name, &m.payload) })
+}
+
 func (h *House) hear(name string, m *message) {
 	t := h.topics[name]
-	if t == nil || h.hearBoard(name, t, m) {
+	if t == nil || h.isCommand(name, m) || h.hearBoard(name, t, m) {
 		return
 	}
 	t.last = m
