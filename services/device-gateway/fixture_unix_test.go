@@ -121,6 +121,24 @@ func (h *home) awaitTold(name string, holds func(events.Device) bool) (all []eve
 	return all
 }
 
+// started waits for the run of the trigger called last, and returns the input of each before it.
+func (h *home) started() (inputs []string) {
+	h.t.Helper()
+	brokertest.Until(h.t, "the last run is asked for", func() bool {
+		requests, err := h.Journal.Inbox(h.t.Context(), 100)
+		must(h.t, err)
+		inputs = nil
+		for _, r := range requests {
+			if strings.HasPrefix(r.Thread, "last-") {
+				return true
+			}
+			inputs = append(inputs, r.Data.(*events.RunRequested).Input.String())
+		}
+		return false
+	})
+	return inputs
+}
+
 func known(events.Device) bool { return true }
 
 func has(name string, value any) func(events.Device) bool {

@@ -48,3 +48,32 @@ func TestACommandIsNoReport(t *testing.T) {
 		t.Errorf("told %q, want %q", got, want)
 	}
 }
+
+func TestAPressIsToldOnce(t *testing.T) {
+	h := newHome(t, `triggers: {
+  press: {device: remote, when: "state.action == 'single'", prompt: Hello, cooldown: 0s},
+  last: {device: remote, when: "state.linkquality == 12", prompt: Bye}}`, "")
+	p := newPeer(t, h.port)
+	p.retain("zigbee2mqtt/bridge/devices", `[{"ieee_address":"0x1","friendly_name":"remote","definition":{"exposes":[
+		{"type":"enum","property":"action","values":["single"],"access":1}, {"type":"numeric","property":"linkquality","access":1}]}}]`)
+	h.awaitTold("remote", known)
+	h.call("device_list", nil).Ended(t, events.OK) // which waits for the subscriptions
+	for _, report := range []string{`{"action":"single","linkquality":5}`, `{"linkquality":9}`, `{"action":"single"}`, `{"action":"single","linkquality":7}`} {
+		p.say("zigbee2mqtt/remote", report)
+	}
+	h.awaitTold("remote", has("linkquality", 7.0))
+	// The next gateway learns of the press from the stream.
+	h.Service.Stop()
+	p.retain("zigbee2mqtt/remote", `{"linkquality":11}`)
+	h.Serve(h.gateway)
+	h.awaitTold("remote", has("linkquality", 11.0))
+	p.say("zigbee2mqtt/remote", `{"linkquality":12}`)
+
+	want := []string{
+		"remote map[action:single linkquality:5]", "remote map[linkquality:9]", "remote map[action:single linkquality:9]",
+		"remote map[action:single linkquality:7]", "remote map[linkquality:11]", "remote map[linkquality:12]",
+	}
+	if got, runs := changes(h.awaitTold("remote", has("linkquality", 12.0))), len(h.started()); !slices.Equal(got, want) || runs != 3 {
+		t.Errorf("three presses started %d runs; told %q, want %q", runs, got, want)
+	}
+}

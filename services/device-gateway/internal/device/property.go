@@ -33,7 +33,8 @@ type Property struct {
 	// Topic is where it is reported, if anywhere, and Template finds it in the message.
 	Topic    string
 	Template Template
-	// Momentary says that each report is news even if it repeats the last, as a press is.
+	// Momentary says that it happens rather than holds, as a press does. Each report
+	// of it is news, even one that repeats the last, and is news only once.
 	Momentary bool
 
 	// Set is where it is set, if anywhere: as Field of a JSON object, or else in Format.

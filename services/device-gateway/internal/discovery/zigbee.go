@@ -132,7 +132,7 @@ func (e expose) addTo(d *device.Device, topic, name string) {
 		return
 	}
 	if e.Access&published != 0 {
-		p.Topic, p.Momentary = topic, e.Property == "action"
+		p.Topic, p.Momentary = topic, e.Access&settable == 0 && (e.Property == "action" || strings.HasPrefix(e.Property, "action_"))
 	}
 	switch {
 	case e.Access&settable == 0:

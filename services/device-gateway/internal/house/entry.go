@@ -39,7 +39,7 @@ func newEntry(d *device.Device, old *entry) *entry {
 
 // hear takes in a message. It reports whether that changed anything, and
 // which momentary values it had.
-func (e *entry) hear(topic string, m *message) (news bool, again []string) {
+func (e *entry) hear(topic string, m *message) (news bool, brought []string) {
 	status := e.status()
 	for i, b := range e.Beacons {
 		if b.Topic != topic {
@@ -55,17 +55,21 @@ func (e *entry) hear(topic string, m *message) (news bool, again []string) {
 			continue
 		}
 		value, ok := p.Read(&m.payload)
+		if p.Momentary && value == nil {
+			delete(e.readings, p.Name)
+			continue
+		}
 		old, known := e.readings[p.Name]
 		if !ok || m.retained && known && old.value == value {
 			continue
 		}
 		e.readings[p.Name] = reading{value, m.at, m.retained}
-		if p.Momentary && !m.retained && value != nil {
-			again = append(again, p.Name)
+		if p.Momentary && !m.retained {
+			brought = append(brought, p.Name)
 		}
 		news = news || !known || old.value != value
 	}
-	return news || len(again) > 0 || status != e.status(), again
+	return news || len(brought) > 0 || status != e.status(), brought
 }
 
 func (e *entry) status() string {
@@ -83,7 +87,23 @@ func (e *entry) status() string {
 	return e.beacons[e.latest]
 }
 
-func (e *entry) view() events.Device {
+// update has no momentary values but those that a message has just brought.
+func (e *entry) update(brought ...string) Update {
+	var u Update
+	var past []string
+	for _, p := range e.Properties {
+		if !p.Momentary {
+			continue
+		}
+		if u.Momentary = append(u.Momentary, p.Name); !slices.Contains(brought, p.Name) {
+			past = append(past, p.Name)
+		}
+	}
+	u.Device = e.view(past...)
+	return u
+}
+
+func (e *entry) view(without ...string) events.Device {
 	v := events.Device{
 		ID: e.ID, Name: e.Name, Kind: e.Kind, Area: e.Area, Status: e.status(), Accepts: e.Accepts(), Problems: e.Problems,
 		State: map[string]any{}, Units: map[string]string{},
@@ -93,7 +113,7 @@ func (e *entry) view() events.Device {
 			v.Units[p.Name] = p.Unit
 		}
 		r, ok := e.readings[p.Name]
-		if !ok {
+		if !ok || slices.Contains(without, p.Name) {
 			continue
 		}
 		if v.State[p.Name] = r.value; r.retained {

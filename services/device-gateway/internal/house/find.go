@@ -15,10 +15,7 @@ import (
 func (h *House) List(query string) []events.Device {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return views(h.search(query))
-}
-
-func views(entries []*entry) []events.Device {
+	entries := h.search(query)
 	all := make([]events.Device, len(entries))
 	for i, e := range entries {
 		all[i] = e.view()

@@ -6,8 +6,8 @@ import "github.com/tendonhq/tendon/pkg/events"
 type Update struct {
 	events.Device
 	Removed bool
-	// Again names the values that are news even if they are as before.
-	Again []string
+	// Momentary names the device's values that belong only to the update that brings them.
+	Momentary []string
 }
 
 // backlog is how far a follower may fall behind.
@@ -15,14 +15,17 @@ const backlog = 8192
 
 // Follow returns every device, and each update from then on. The channel is
 // closed if its reader falls far behind, or if Follow is called again.
-func (h *House) Follow() ([]events.Device, <-chan Update) {
+func (h *House) Follow() (all []Update, later <-chan Update) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.follower != nil {
 		close(h.follower)
 	}
 	h.follower = make(chan Update, backlog)
-	return views(h.search("")), h.follower
+	for _, e := range h.search("") {
+		all = append(all, e.update())
+	}
+	return all, h.follower
 }
 
 func (h *House) tell(u Update) {

@@ -105,7 +105,7 @@ func (h *House) describe(from string, devices []*device.Device) {
 		}
 		e := h.add(d, before[d.ID])
 		if old := before[d.ID]; old == nil || !reflect.DeepEqual(old.view(), e.view()) {
-			h.tell(Update{Device: e.view()})
+			h.tell(e.update())
 		}
 		s.ids = append(s.ids, d.ID)
 		delete(before, d.ID)
@@ -114,7 +114,9 @@ func (h *House) describe(from string, devices []*device.Device) {
 		delete(h.sources, from)
 	}
 	for _, e := range before {
-		h.tell(Update{Device: e.view(), Removed: true})
+		u := e.update()
+		u.Removed = true
+		h.tell(u)
 	}
 	if len(before) > 0 {
 		h.retryClashes()
@@ -194,8 +196,8 @@ func (h *House) hear(name string, m *message) {
 	}
 	t.last = m
 	for _, e := range t.readers {
-		if news, again := e.hear(name, m); news && h.follower != nil {
-			h.tell(Update{Device: e.view(), Again: again})
+		if news, brought := e.hear(name, m); news && h.follower != nil {
+			h.tell(e.update(brought...))
 		}
 	}
 }

@@ -10,11 +10,10 @@ import (
 )
 
 // catchUp returns the updates that lead from what was told to what there is.
-func catchUp(told map[string]events.Device, all []events.Device) (updates []house.Update) {
+func catchUp(told map[string]events.Device, updates []house.Update) []house.Update {
 	gone := maps.Clone(told)
-	for _, d := range all {
-		delete(gone, d.ID)
-		updates = append(updates, house.Update{Device: d})
+	for _, u := range updates {
+		delete(gone, u.ID)
 	}
 	for _, d := range gone {
 		updates = append(updates, house.Update{Device: d, Removed: true})
@@ -26,6 +25,10 @@ func catchUp(told map[string]events.Device, all []events.Device) (updates []hous
 // not heard since it started is no news, and stays as it was told.
 func compare(told map[string]events.Device, u house.Update) (news []events.DeviceEvent) {
 	before, known := told[u.ID]
+	before.State = maps.Clone(before.State)
+	for _, name := range u.Momentary {
+		delete(before.State, name)
+	}
 	add := func(verb events.DeviceVerb, d events.Device, previous map[string]any) {
 		news = append(news, events.DeviceEvent{Verb: verb, Data: events.DeviceNews{Device: d, Previous: previous}})
 	}
@@ -48,7 +51,7 @@ func compare(told map[string]events.Device, u house.Update) (news []events.Devic
 	}
 	previous := map[string]any{}
 	for name, value := range u.State {
-		if old, had := before.State[name]; !had || old != value || slices.Contains(u.Again, name) {
+		if old, had := before.State[name]; !had || old != value {
 			previous[name] = old
 		}
 	}

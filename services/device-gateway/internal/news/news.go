@@ -131,7 +131,7 @@ func (t *teller) recall(ctx context.Context) error {
 	}
 	// The last teller may have died between an event and its triggers.
 	if time.Since(newest.Time) < time.Minute {
-		return t.fire(ctx, newest)
+		return t.fire(ctx, newest, nil)
 	}
 	return nil
 }
@@ -184,7 +184,7 @@ func (t *teller) tell(ctx context.Context, u house.Update) error {
 		}
 		t.last = stored.Sequence
 		t.note(e)
-		if err := t.fire(ctx, e); err != nil {
+		if err := t.fire(ctx, e, u.Momentary); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -17,10 +18,11 @@ import (
 
 // fire starts what an event triggers. Doing so again for the same event is
 // harmless, since the run's id follows from the event's.
-func (t *teller) fire(ctx context.Context, e events.DeviceEvent) error {
+func (t *teller) fire(ctx context.Context, e events.DeviceEvent, momentary []string) error {
 	for name, trigger := range t.triggers {
 		if met, err := meets(trigger, e); !met {
-			if err != nil {
+			// A condition about a press is not at fault in an event that has none.
+			if err != nil && !slices.Contains(momentary, strings.TrimPrefix(err.Error(), "no such key: ")) {
 				t.journal.Logger().Warn("a trigger's condition cannot be evaluated", "trigger", name, "device", e.Data.ID, "error", err)
 			}
 			continue
