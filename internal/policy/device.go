@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/gate"
 )
 
@@ -41,9 +42,23 @@ func (r *rule) fits(devices []gate.Device) bool {
 	if !r.aboutDevices() || len(devices) == 0 {
 		return !r.aboutDevices()
 	}
-	d := devices[0]
+	return r.Fits(devices[0])
+}
+
+// Fits reports whether a device is among the rule's, and of its kinds. Naming
+// hardware restricts every part of it, but allows none.
+func (r *Rule) Fits(d gate.Device) bool {
+	names := []string{d.ID, d.Name}
+	if r.Action != gate.Allow && d.Hardware != "" {
+		names = append(names, d.Hardware)
+	}
 	return (len(r.Kinds) == 0 || slices.Contains(r.Kinds, d.Kind)) &&
-		(len(r.Devices) == 0 || slices.ContainsFunc(r.Devices, func(p string) bool { return MatchDevice(p, d.ID, d.Name) }))
+		(len(r.Devices) == 0 || slices.ContainsFunc(r.Devices, func(p string) bool { return MatchDevice(p, names...) }))
+}
+
+// DeviceOf returns what the rules see of a device.
+func DeviceOf(d events.Device) gate.Device {
+	return gate.Device{ID: d.ID, Name: d.Name, Kind: d.Kind, Area: d.Area, Hardware: d.Hardware}
 }
 
 // judgeDevices judges each device as a call of its own, whose arguments are

@@ -17,6 +17,8 @@ type Device struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"` // such as light, switch, sensor or climate
 	Area string `json:"area,omitempty"`
+	// Hardware is the name of what it is a part of, if that is known.
+	Hardware string `json:"hardware,omitempty"`
 	// Status is online or offline, or empty if the device has not said.
 	Status string `json:"status,omitempty"`
 	// State has the values that it has reported, each a string, a number or null.

@@ -58,6 +58,8 @@ type Request struct {
 // A Device is one that a call names, resolved.
 type Device struct {
 	ID, Name, Kind, Area string
+	// Hardware is the name of what it is a part of, if that is known.
+	Hardware string
 	// Values are what it would be set to, checked and in their one spelling.
 	Values map[string]any
 }

@@ -14,6 +14,10 @@ import (
 // A Device is one thing that a person would name. It does not change once made.
 type Device struct {
 	ID, Name, Kind, Area string
+	// Hardware is the name of what it is a part of. Parts that have the same
+	// HardwareIDs need not all give it.
+	Hardware    string
+	HardwareIDs []string
 
 	Properties []Property
 	Beacons    []Beacon
@@ -107,7 +111,7 @@ func (d *Device) Problem(format string, args ...any) {
 
 // Disable leaves the device listed, with the reason why nothing can be done with it.
 func (d *Device) Disable(format string, args ...any) {
-	*d = Device{ID: d.ID, Name: d.Name, Kind: d.Kind, Area: d.Area}
+	*d = Device{ID: d.ID, Name: d.Name, Kind: d.Kind, Area: d.Area, Hardware: d.Hardware, HardwareIDs: d.HardwareIDs}
 	d.Problem(format, args...)
 }
 

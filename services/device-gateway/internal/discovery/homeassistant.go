@@ -82,6 +82,8 @@ func newEntity(platform, object string, o options) entity {
 		ID:   device.Clean(idOf(platform, object, o)),
 		Kind: device.Clean(cmp.Or(platform, "unknown")),
 		Area: device.Clean(owner.text("suggested_area", "")),
+
+		Hardware: device.Clean(owner.text("name", "")), HardwareIDs: hardwareIDs(owner),
 	}}
 	e.Name = device.Clean(cmp.Or(e.name(owner.text("name", "")), object, e.ID))
 	switch build := platforms[platform]; {
@@ -97,6 +99,12 @@ func newEntity(platform, object string, o options) entity {
 		}
 	}
 	return e
+}
+
+// hardwareIDs returns what Home Assistant groups entities by.
+func hardwareIDs(owner options) []string {
+	ids := append(owner.list("identifiers", owner.text("identifiers", "")), owner.list("connections")...)
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
 }
 
 // idOf passes over ESPHome's default id, which is the same for every plug whose switch is called Relay.

@@ -26,7 +26,7 @@ var (
 		"p": "platform", "o": "origin", "e": "encoding", "cmps": "components", "ops": "options", "sa": "suggested_area",
 		"sup_clrm": "supported_color_modes", "migr_discvry": "migrate_discovery", "clr_temp_k": "color_temp_kelvin",
 		"min_k": "min_kelvin", "max_k": "max_kelvin", "stat_jam": "state_jammed", "curr_temp_t": "current_temperature_topic",
-		"curr_temp_tpl": "current_temperature_template",
+		"curr_temp_tpl": "current_temperature_template", "ids": "identifiers", "cns": "connections",
 	}
 )
 

@@ -86,6 +86,7 @@ func (z zigbeeDevice) begin(base string, group expose) *device.Device {
 	}
 	d := &device.Device{
 		ID: device.Clean(cmp.Or(z.Address, z.Name, base)), Name: device.Clean(cmp.Or(z.Name, z.Address, base)), Kind: group.Type,
+		Hardware:   device.Clean(z.Name),
 		BeaconMode: "all", Beacons: []device.Beacon{beacon(base + "/bridge/state"), beacon(base + "/" + z.Name + "/availability")},
 	}
 	if group.Endpoint != "" {

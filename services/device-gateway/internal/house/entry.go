@@ -13,6 +13,7 @@ import (
 type entry struct {
 	*device.Device
 	folded   [2]string // its id and its name
+	nameless bool      // its description does not name its hardware
 	readings map[string]reading
 	beacons  []string // what each has said
 	latest   int      // which of them spoke last
@@ -27,7 +28,7 @@ type reading struct {
 func newEntry(d *device.Device, old *entry) *entry {
 	e := &entry{
 		Device: d, folded: [2]string{policy.FoldName(d.ID), policy.FoldName(d.Name)},
-		readings: map[string]reading{}, beacons: make([]string, len(d.Beacons)),
+		readings: map[string]reading{}, beacons: make([]string, len(d.Beacons)), nameless: d.Hardware == "",
 	}
 	for _, p := range d.Properties {
 		if old != nil && !old.readings[p.Name].at.IsZero() {
@@ -105,8 +106,8 @@ func (e *entry) update(brought ...string) Update {
 
 func (e *entry) view(without ...string) events.Device {
 	v := events.Device{
-		ID: e.ID, Name: e.Name, Kind: e.Kind, Area: e.Area, Status: e.status(), Accepts: e.Accepts(), Problems: e.Problems,
-		State: map[string]any{}, Units: map[string]string{},
+		ID: e.ID, Name: e.Name, Kind: e.Kind, Area: e.Area, Hardware: e.Hardware, Status: e.status(),
+		Accepts: e.Accepts(), Problems: e.Problems, State: map[string]any{}, Units: map[string]string{},
 	}
 	for _, p := range e.Properties {
 		if p.Unit != "" {

@@ -27,6 +27,7 @@ type House struct {
 	entries  map[string]*entry // by id
 	topics   map[string]*topic
 	takers   index           // by the topics that they are set on
+	parts    index           // by the ids of their hardware
 	pending  map[string]bool // topics that are yet to be subscribed to
 	clocks   map[string]clock
 	acks     map[string]*ack // by the id of a command that awaits one
@@ -42,7 +43,7 @@ func Open(ctx context.Context, cfg config.Devices, broker Broker, log *slog.Logg
 	h = &House{
 		config: cfg, log: log, wanted: make(chan struct{}, 1),
 		sources: map[string]*source{}, entries: map[string]*entry{}, topics: map[string]*topic{}, pending: map[string]bool{},
-		clocks: map[string]clock{}, acks: map[string]*ack{}, waiters: map[*waiter]bool{}, takers: index{},
+		clocks: map[string]clock{}, acks: map[string]*ack{}, waiters: map[*waiter]bool{}, takers: index{}, parts: index{},
 	}
 	h.describe("tendon.yaml", discovery.Declared(cfg.Declared))
 	// A command in progress outlasts the order to shut down, and needs the connection.

@@ -157,6 +157,7 @@ func (h *House) add(d *device.Device, old *entry) *entry {
 	e := newEntry(d, old)
 	h.entries[d.ID] = e
 	h.takers.add(e, d.CommandTopics()...)
+	h.shareHardware(e)
 	for _, name := range d.Topics() {
 		t := h.topics[name]
 		if t == nil {
@@ -174,9 +175,27 @@ func (h *House) add(d *device.Device, old *entry) *entry {
 	return e
 }
 
+// shareHardware gives the name of a piece of hardware to those of its parts that do not state it.
+func (h *House) shareHardware(e *entry) {
+	share := func(from, to *entry) {
+		if to.nameless && from.Hardware != "" && to.Hardware != from.Hardware {
+			d := *to.Device
+			d.Hardware, to.Device = from.Hardware, &d
+		}
+	}
+	for _, id := range e.HardwareIDs {
+		for _, other := range h.parts[id] {
+			share(other, e)
+			share(e, other)
+		}
+	}
+	h.parts.add(e, e.HardwareIDs...)
+}
+
 // remove leaves the subscriptions, since most devices that go are about to be described anew.
 func (h *House) remove(e *entry) {
 	delete(h.entries, e.ID)
+	h.parts.remove(e, e.HardwareIDs...)
 	h.takers.remove(e, e.CommandTopics()...)
 	for _, name := range e.Topics() {
 		t := h.topics[name]

@@ -65,5 +65,6 @@ func compare(told map[string]events.Device, u house.Update) (news []events.Devic
 }
 
 func sameDescription(a, b events.Device) bool {
-	return a.Name == b.Name && a.Kind == b.Kind && a.Area == b.Area && maps.Equal(a.Accepts, b.Accepts) && slices.Equal(a.Problems, b.Problems)
+	return a.Name == b.Name && a.Kind == b.Kind && a.Area == b.Area && a.Hardware == b.Hardware &&
+		maps.Equal(a.Accepts, b.Accepts) && slices.Equal(a.Problems, b.Problems)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tendonhq/tendon/internal/policy"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/gate"
 	"github.com/tendonhq/tendon/pkg/toolkit"
@@ -36,7 +37,7 @@ func (k kit) listing(call *toolkit.Call, query string) string {
 	var lines []string
 	more := 0
 	for _, d := range k.house.List(query) {
-		target := gate.Device{ID: d.ID, Name: d.Name, Kind: d.Kind, Area: d.Area}
+		target := policy.DeviceOf(d)
 		switch {
 		case k.asIf(call, call.Tool, target) == gate.Deny:
 		case len(lines) == maxListed:

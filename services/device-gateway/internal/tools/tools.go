@@ -20,7 +20,7 @@ func All(h *house.House, rules gate.Gate) []toolkit.Tool {
 }
 
 func judged(d *device.Device, values device.Values) gate.Device {
-	return gate.Device{ID: d.ID, Name: d.Name, Kind: d.Kind, Area: d.Area, Values: values}
+	return gate.Device{ID: d.ID, Name: d.Name, Kind: d.Kind, Area: d.Area, Hardware: d.Hardware, Values: values}
 }
 
 // asIf is what the rules would say if the caller used another tool on a device.
