@@ -2,9 +2,13 @@ package config
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tendonhq/tendon/internal/expr"
+	"github.com/tendonhq/tendon/internal/policy"
+	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/gate"
 )
 
 // A Trigger starts a run when a device changes.
@@ -18,6 +22,20 @@ type Trigger struct {
 	Cooldown Duration `yaml:"cooldown" doc:"How long the same device starts no other run. 1m unless set."`
 
 	Condition *expr.Condition
+}
+
+// Watches reports whether a device is one of the trigger's.
+func (t Trigger) Watches(d events.Device) bool {
+	return slices.ContainsFunc(t.Device, func(p string) bool { return policy.MatchDevice(p, d.ID, d.Name) })
+}
+
+// Reading returns what the rules would say if the trigger's run read a device.
+func (t Trigger) Reading(rules gate.Gate, d events.Device) gate.Verdict {
+	read := gate.Request{Tool: "device_get", Resource: t.Resource, Devices: []gate.Device{policy.DeviceOf(d)}}
+	if t.Workflow == "" {
+		read.Agent = cmp.Or(t.Agent, "default")
+	}
+	return rules.Judge(read)
 }
 
 var triggerScope = expr.NewScope(map[string]expr.Kind{"state": expr.Object, "previous": expr.Object, "device": expr.Object})

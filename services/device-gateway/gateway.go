@@ -38,14 +38,15 @@ func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, broker fun
 	}
 	defer stopAnswering()
 
+	rules := cfg.Gate("")
+
 	// The news ends last, so that it tells what the last commands did.
 	telling, stopTelling := context.WithCancel(context.WithoutCancel(ctx))
 	var teller sync.WaitGroup
-	teller.Go(func() { news.Publish(telling, j, h, cfg.Devices.Triggers) })
+	teller.Go(func() { news.Publish(telling, j, h, cfg.Devices.Triggers, rules) })
 	defer teller.Wait()
 	defer stopTelling()
 
-	rules := cfg.Gate("")
 	return toolkit.Service{
 		Name: config.DeviceExecutor, Description: "MQTT devices", Tools: tools.All(h, rules), Gate: rules, Ready: ready,
 	}.Run(ctx, j)

@@ -39,3 +39,26 @@ func TestNamingHardwareRestrictsItsPartsAndAllowsNone(t *testing.T) {
 		t.Errorf("sent %q, and listed:\n%s", p.heard(), listed)
 	}
 }
+
+func TestWhatMayNotBeReadReachesNoRun(t *testing.T) {
+	h := newHome(t, `timeout: 30s, triggers: {any: {device: "s*", prompt: Hello}, last: {device: bell, prompt: Bye}}`, `rules:
+  - {action: allow, tool: device_set}
+  - {action: deny, tool: device_get, device: safe}
+  - {action: ask, tool: device_get, device: sauna}`)
+	p := newPeer(t, h.port)
+	names := []string{"safe", "sauna", "study", "bell"}
+	for _, name := range names {
+		p.announce("climate", name, name)
+		h.awaitTold(name, online)
+	}
+	for _, name := range names {
+		said := h.set(name, object{"temperature": 21.5}).Ended(t, events.OK).Output.String()
+		if strings.Contains(said, "21.5") != (name == "study" || name == "bell") {
+			t.Errorf("device_set says: %s", said)
+		}
+	}
+	runs := h.started()
+	if len(runs) != 2 || !strings.Contains(runs[0], "sauna") || strings.Contains(runs[0], "21.5") || !strings.Contains(runs[1], "21.5") {
+		t.Errorf("started %q", runs)
+	}
+}

@@ -14,23 +14,27 @@ import (
 type Outcome struct {
 	Status events.Status
 	Detail string
+	// Bare is Detail without the device's state, for a caller who may not read that.
+	Bare string
 }
 
 func failed(format string, args ...any) Outcome {
-	return Outcome{events.Error, fmt.Sprintf(format, args...)}
+	why := fmt.Sprintf(format, args...)
+	return Outcome{events.Error, why, why}
 }
 
 func (h *House) confirmed(d *device.Device) Outcome {
 	v := h.View(d)
-	return Outcome{events.OK, "it reports " + device.Values(v.State).With(v.Units)}
+	return Outcome{events.OK, "it reports " + device.Values(v.State).With(v.Units), "it has taken the values"}
 }
 
 func (h *House) unconfirmed(d *device.Device, why string) Outcome {
 	why += ", so it may or may not have taken effect"
+	o := Outcome{events.Unknown, why, why}
 	if v := h.View(d); len(v.State) > 0 {
-		why += "; its last report was " + device.Values(v.State).With(v.Units)
+		o.Detail += "; its last report was " + device.Values(v.State).With(v.Units)
 	}
-	return Outcome{events.Unknown, why}
+	return o
 }
 
 // gone reports whether a device is known not to be there. It needs the lock.
@@ -105,7 +109,7 @@ func (h *House) Reconcile(ctx context.Context, d *device.Device, values device.V
 		return h.unconfirmed(d, interrupted)
 	}
 	o := h.confirmed(d)
-	o.Detail = interrupted + ", and " + o.Detail
+	o.Detail, o.Bare = interrupted+", and "+o.Detail, interrupted+", and "+o.Bare
 	return o
 }
 

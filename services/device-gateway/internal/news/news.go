@@ -18,6 +18,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/gate"
 	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/device-gateway/internal/house"
 )
@@ -38,15 +39,16 @@ type teller struct {
 	js       jetstream.JetStream
 	kv       jetstream.KeyValue
 	triggers map[string]config.Trigger
+	rules    gate.Gate
 
 	told map[string]events.Device
 	last uint64 // the stream's sequence
 }
 
 // Publish runs until ctx ends.
-func Publish(ctx context.Context, j *journal.Journal, h *house.House, triggers map[string]config.Trigger) {
+func Publish(ctx context.Context, j *journal.Journal, h *house.House, triggers map[string]config.Trigger, rules gate.Gate) {
 	for ctx.Err() == nil {
-		t := &teller{journal: j, triggers: triggers, told: map[string]events.Device{}}
+		t := &teller{journal: j, triggers: triggers, rules: rules, told: map[string]events.Device{}}
 		if h.Settled(ctx) == nil {
 			if err := t.try(ctx, h); err != nil && ctx.Err() == nil {
 				j.Logger().Warn("device events are interrupted", "error", err)

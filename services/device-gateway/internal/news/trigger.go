@@ -12,8 +12,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/config"
-	"github.com/tendonhq/tendon/internal/policy"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/gate"
 )
 
 // fire starts what an event triggers. Doing so again for the same event is
@@ -27,6 +27,16 @@ func (t *teller) fire(ctx context.Context, e events.DeviceEvent, momentary []str
 			}
 			continue
 		}
+		// A trigger is no way round a rule about reading.
+		shown := e
+		switch v := trigger.Reading(t.rules, e.Data.Device); v.Action {
+		case gate.Allow:
+		case gate.Ask:
+			shown.Data.State, shown.Data.Previous = map[string]any{}, map[string]any{}
+		default:
+			t.journal.Logger().Warn("a trigger starts nothing, since it may not read its device", "trigger", name, "device", e.Data.ID, "rule", v.Rule)
+			continue
+		}
 		key := "fired." + digest(name, e.Data.ID)
 		var last time.Time
 		if entry, err := t.kv.Get(ctx, key); err == nil {
@@ -37,7 +47,7 @@ func (t *teller) fire(ctx context.Context, e events.DeviceEvent, momentary []str
 		if e.Time.Equal(last) || e.Time.Sub(last).Abs() < trigger.Cooldown.Std() {
 			continue
 		}
-		if err := t.journal.Submit(ctx, trigger.Resource, request(name, trigger, e)); err != nil {
+		if err := t.journal.Submit(ctx, trigger.Resource, request(name, trigger, shown)); err != nil {
 			return fmt.Errorf("trigger %s: %w", name, err)
 		}
 		if _, err := t.kv.PutString(ctx, key, e.Time.Format(time.RFC3339Nano)); err != nil {
@@ -53,7 +63,7 @@ func meets(trigger config.Trigger, e events.DeviceEvent) (bool, error) {
 	for name := range d.Previous {
 		live = live || !slices.Contains(d.Retained, name)
 	}
-	if !live || !slices.ContainsFunc(trigger.Device, func(p string) bool { return policy.MatchDevice(p, d.ID, d.Name) }) {
+	if !live || !trigger.Watches(d.Device) {
 		return false, nil
 	}
 	if trigger.Condition == nil {

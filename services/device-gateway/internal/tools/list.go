@@ -43,8 +43,7 @@ func (k kit) listing(call *toolkit.Call, query string) string {
 		case len(lines) == maxListed:
 			more++
 		default:
-			// A list is no way round a rule about reading.
-			lines = append(lines, line(d, k.asIf(call, "device_get", target) == gate.Allow))
+			lines = append(lines, line(d, k.readable(call, target)))
 		}
 	}
 	switch {

@@ -48,7 +48,7 @@ func (k kit) planSet(ctx context.Context, call *toolkit.Call) (*toolkit.Plan, er
 	}
 	plan := &toolkit.Plan{
 		Summary: summary(targets), Reach: "It acts on hardware, and undo cannot take it back.", Outside: true,
-		Run: func(ctx context.Context) (toolkit.Result, error) { return each(ctx, targets, k.house.Set) },
+		Run: func(ctx context.Context) (toolkit.Result, error) { return k.each(ctx, call, targets, k.house.Set) },
 	}
 	wire := sha256.New()
 	var offline []string
@@ -71,7 +71,7 @@ func (k kit) recoverSet(ctx context.Context, call *toolkit.Call, started *events
 	if err != nil || summary(targets) != started.Summary {
 		return toolkit.Result{}, toolkit.Unknown("Tendon was interrupted while it sent the command, and cannot find the same devices now. It may or may not have taken effect.")
 	}
-	return each(ctx, targets, k.house.Reconcile)
+	return k.each(ctx, call, targets, k.house.Reconcile)
 }
 
 func (k kit) targets(ctx context.Context, call *toolkit.Call) (targets []target, err error) {
@@ -140,12 +140,15 @@ func summary(targets []target) string {
 }
 
 // each deals with the devices side by side. The call is unknown if any of them is, and else an error if any is.
-func each(ctx context.Context, targets []target, do func(context.Context, *device.Device, device.Values) house.Outcome) (toolkit.Result, error) {
+func (k kit) each(ctx context.Context, call *toolkit.Call, targets []target, do func(context.Context, *device.Device, device.Values) house.Outcome) (toolkit.Result, error) {
 	lines, statuses := make([]string, len(targets)), make([]events.Status, len(targets))
 	var all sync.WaitGroup
 	for i, t := range targets {
 		all.Go(func() {
 			o := do(ctx, t.Device, t.values)
+			if !k.readable(call, judged(t.Device, nil)) {
+				o.Detail = o.Bare
+			}
 			lines[i], statuses[i] = fmt.Sprintf("%s: %s: %s.", t.Name, o.Status, o.Detail), o.Status
 		})
 	}

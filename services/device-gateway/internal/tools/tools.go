@@ -30,6 +30,11 @@ func (k kit) asIf(call *toolkit.Call, tool string, d gate.Device) gate.Action {
 	return k.rules.Judge(r).Action
 }
 
+// readable keeps the other tools from being a way round a rule about reading.
+func (k kit) readable(call *toolkit.Call, d gate.Device) bool {
+	return k.asIf(call, "device_get", d) == gate.Allow
+}
+
 // find resolves a name. Its error names no device that device_list would leave out.
 func (k kit) find(call *toolkit.Call, name string) (*device.Device, error) {
 	return k.house.Find(name, k.visible(call))
