@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/tendonhq/tendon/pkg/events"
 )
 
 func TestDevicesAreResolved(t *testing.T) {
@@ -40,6 +42,21 @@ func TestMistakesAboutDevicesAreNamed(t *testing.T) {
 	} {
 		if _, err := Parse(t.TempDir(), []byte(source), nil); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: %v; want %s", source, err, want)
+		}
+	}
+}
+
+func TestNamesThatDoNothingAreFound(t *testing.T) {
+	c, err := Parse(t.TempDir(), []byte(`devices: {broker: embedded, triggers: {a: {device: ["celar*", "cellar*", "boiler*"], prompt: p}}}
+rules: [{action: deny, device: [Boiler, Bioler]}, {action: allow, device: Boiler}, {action: allow, kind: fan}]`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	idle := c.IdleAmong([]events.Device{{ID: "1", Name: "Cellar leak"}, {ID: "2", Name: "Boiler l1", Hardware: "Boiler"}})
+	want := []string{`"Bioler" matches no`, `"Boiler" matches no`, `"celar*" matches no`, `"boiler*" starts nothing`}
+	for i, text := range want {
+		if len(idle) != len(want) || !strings.Contains(idle[i], text) {
+			t.Fatalf("got %q, want %q", idle, want)
 		}
 	}
 }

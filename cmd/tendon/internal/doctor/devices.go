@@ -29,6 +29,9 @@ func (e exam) checkDevices(ctx context.Context) []Finding {
 		found[0].Detail += fmt.Sprintf("\nDevices log in at %s as %s, with the password %s.", settings.Listen, settings.Username, password) +
 			"\nIt cannot carry topics with spaces, which Zigbee2MQTT allows; mosquitto can."
 	}
+	for _, idle := range e.IdleAmong(all) {
+		found = append(found, Finding{"devices", Lacking, idle, "Correct tendon.yaml, unless the device has yet to announce itself. tendon devices has the names."})
+	}
 	if odd := slices.DeleteFunc(all, func(d events.Device) bool { return len(d.Problems) == 0 }); len(odd) > 0 {
 		detail := fmt.Sprintf("devices that are not wholly understood: %d, such as %s: %s", len(odd), odd[0].Name, odd[0].Problems[0])
 		found = append(found, Finding{"devices", Lacking, detail, "tendon devices has each reason."})
