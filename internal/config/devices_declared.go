@@ -1,5 +1,10 @@
 package config
 
+import (
+	"math"
+	"strconv"
+)
+
 // A DeclaredDevice is described by its topics.
 type DeclaredDevice struct {
 	Name         string                   `yaml:"name" doc:"What people call it. Its id unless set."`
@@ -11,13 +16,13 @@ type DeclaredDevice struct {
 
 // A DeclaredValue is a choice if it has options, a number if it has a range or a unit, and else text.
 type DeclaredValue struct {
-	Topic   string            `yaml:"topic" doc:"Where the device reports it."`
-	Set     string            `yaml:"set" doc:"Where the device takes a new one."`
-	Field   string            `yaml:"field" doc:"Its key, if the messages are JSON objects."`
-	Options map[string]string `yaml:"options" doc:"Each choice and its payload, such as {on: \"1\", off: \"0\"}."`
-	Min     *float64          `yaml:"min" doc:"The least that it can be set to."`
-	Max     *float64          `yaml:"max" doc:"The most that it can be set to."`
-	Unit    string            `yaml:"unit" doc:"Such as °C."`
+	Topic   string         `yaml:"topic" doc:"Where the device reports it."`
+	Set     string         `yaml:"set" doc:"Where the device takes a new one."`
+	Field   string         `yaml:"field" doc:"Its key, if the messages are JSON objects."`
+	Options map[string]any `yaml:"options" doc:"Each choice and its payload, such as {on: 1, off: 0}: text, a number, true or false."`
+	Min     *float64       `yaml:"min" doc:"The least that it can be set to."`
+	Max     *float64       `yaml:"max" doc:"The most that it can be set to."`
+	Unit    string         `yaml:"unit" doc:"Such as °C."`
 }
 
 func (l *loader) declaredDevice(d DeclaredDevice, k key) {
@@ -26,6 +31,9 @@ func (l *loader) declaredDevice(d DeclaredDevice, k key) {
 		k := k.sub("values").sub(name)
 		l.checkTopic(v.Topic, k.sub("topic"))
 		l.checkTopic(v.Set, k.sub("set"))
+		for option, payload := range sorted(v.Options) {
+			v.Options[option] = l.payload(payload, v.Field != "", k.sub("options").sub(option))
+		}
 		ranged := v.Min != nil && v.Max != nil && *v.Min <= *v.Max
 		switch {
 		case v.Topic == "" && v.Set == "":
@@ -38,4 +46,25 @@ func (l *loader) declaredDevice(d DeclaredDevice, k key) {
 			l.fail(k, "a value that can be set needs options, or min and max")
 		}
 	}
+}
+
+// payload keeps the type that YAML gave a value, if it goes into a JSON object.
+func (l *loader) payload(value any, inJSON bool, k key) any {
+	switch v := value.(type) {
+	case string:
+		return l.expand(v, k, false)
+	case bool:
+		if !inJSON {
+			return strconv.FormatBool(v)
+		}
+		return v
+	case int, int64, uint64:
+		return v
+	case float64:
+		if !math.IsNaN(v) && !math.IsInf(v, 0) {
+			return v
+		}
+	}
+	l.fail(k, "it must be text, a number, true or false; if it is text, put it in quotes")
+	return nil
 }

@@ -34,6 +34,7 @@ func TestMistakesAboutDevicesAreNamed(t *testing.T) {
 		embedded + "timeout: 2m}":                                                   "at most 50s",
 		embedded + "declared: {a: {kind: fan, values: {v: {topic: a b}}}}}":         "mosquitto",
 		embedded + "declared: {a: {kind: fan, values: {v: {set: a}}}}}":             "needs options",
+		embedded + "declared: {a: {kind: fan, values: {v: {options: {a: []}}}}}}":   "must be text",
 		embedded + "triggers: {t: {device: a, workflow: w}}}":                       "no workflow",
 		embedded + "triggers: {t: {device: a, prompt: p, when: 'stat.value > 1'}}}": "stat",
 		"rules: [{action: allow, kind: lights}]":                                    `"light"`,

@@ -218,3 +218,18 @@ func TestABurstWhileTheFollowerIsStalledKeepsTheConnection(t *testing.T) {
 		t.Errorf("%d connections; %d updates were dropped", dials, n)
 	}
 }
+
+func TestADeclaredPayloadKeepsItsType(t *testing.T) {
+	h := newHome(t, `timeout: 30s, declared: {a: {kind: select, values: {
+  json: {topic: x/j, set: x/j/set, field: p, options: {a: 1, b: "1.0", c: 0.5, d: true, e: "true", f: "${UNSET:-x}"}},
+  plain: {topic: x/p, set: x/p/set, options: {a: true}}}}}`, "mode: bypass")
+	p := newPeer(t, h.port)
+	for _, option := range []string{"a", "b", "c", "d", "e", "f"} {
+		h.set("a", object{"json": option}).Ended(t, events.OK)
+	}
+	h.set("a", object{"plain": "a"}).Ended(t, events.OK)
+	const want = `{"p":"1.0"} {"p":"true"} {"p":"x"} {"p":0.5} {"p":1} {"p":true} x/p/set true`
+	if got := strings.ReplaceAll(strings.Join(p.heard(), " "), "x/j/set ", ""); got != want {
+		t.Errorf("sent %s, want %s", got, want)
+	}
+}

@@ -39,11 +39,7 @@ func declaredValue(name string, v config.DeclaredValue) device.Property {
 		p.Type = device.Number
 	}
 	for _, option := range slices.Sorted(maps.Keys(v.Options)) {
-		var payload any = v.Options[option]
-		if v.Field != "" && (payload == "true" || payload == "false") {
-			payload = payload == "true"
-		}
-		p.Options = append(p.Options, device.Same(option, payload))
+		p.Options = append(p.Options, device.Same(option, v.Options[option]))
 	}
 	return p
 }
