@@ -2,10 +2,13 @@ package config
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/gate"
 )
 
 func TestDevicesAreResolved(t *testing.T) {
@@ -58,6 +61,23 @@ rules: [{action: deny, device: [Boiler, Bioler]}, {action: allow, device: Boiler
 	for i, text := range want {
 		if len(idle) != len(want) || !strings.Contains(idle[i], text) {
 			t.Fatalf("got %q, want %q", idle, want)
+		}
+	}
+}
+
+func TestTheManualsThermostatRuleAllowsOnlyATemperature(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/devices.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := Parse(t.TempDir(), regexp.MustCompile("(?m)^rules:[^`]*").Find(manual), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, values := range map[gate.Action]map[string]any{gate.Allow: {"temperature": 20}, gate.Ask: {"temperature": 20, "temperature_low": 35}} {
+		set := gate.Request{Tool: "device_set", Effect: true, Outside: true, Devices: []gate.Device{{ID: "thermostat", Values: values}}}
+		if v := c.Gate("").Judge(set); v.Action != want {
+			t.Errorf("%v: %+v, want %s", values, v, want)
 		}
 	}
 }
