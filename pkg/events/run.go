@@ -43,10 +43,11 @@ type RunWaiting struct {
 
 // RunCompleted ends a run with its answer.
 type RunCompleted struct {
-	Output Value  `json:"output"`
-	Status Status `json:"status,omitempty" jsonschema:"The status of the one call of a run that has no model."`
-	Joined string `json:"joined,omitempty" jsonschema:"The input answered a question of this other run, which goes on."`
-	Usage  Usage  `json:"usage,omitzero"`
+	Output    Value  `json:"output"`
+	Status    Status `json:"status,omitempty" jsonschema:"The status of the one call of a run that has no model."`
+	Joined    string `json:"joined,omitempty" jsonschema:"The input answered a question of this other run, which goes on."`
+	Truncated bool   `json:"truncated,omitempty" jsonschema:"The answer was cut off at the model's output limit."`
+	Usage     Usage  `json:"usage,omitzero"`
 }
 
 // RunFailed ends a run that could not go on.

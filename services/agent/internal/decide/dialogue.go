@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -110,7 +111,7 @@ func (d *dialogue) respond(reply *events.ModelResponded) {
 
 func (d *dialogue) next() Step {
 	if d.answer != nil {
-		return d.run.event(&events.RunCompleted{Output: events.Text(d.answer.Text), Usage: d.used}, "")
+		return d.end()
 	}
 	if reason := d.exhausted(); reason != "" {
 		return d.run.fail(reason)
@@ -131,6 +132,15 @@ func (d *dialogue) next() Step {
 	}
 	return Step{Ask: ask}
 }
+
+func (d *dialogue) end() Step {
+	if d.answer.Truncated && strings.TrimSpace(d.answer.Text) == "" {
+		return d.run.fail("The model reached its output limit before it wrote any answer. " + raiseOutput)
+	}
+	return d.run.event(&events.RunCompleted{Output: events.Text(d.answer.Text), Truncated: d.answer.Truncated, Usage: d.used}, "")
+}
+
+const raiseOutput = "Raise the model's max_output_tokens, or its context window if that was full."
 
 // exhausted returns why the run may make no more model calls, if that is so.
 func (d *dialogue) exhausted() string {

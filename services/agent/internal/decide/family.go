@@ -131,6 +131,9 @@ func (s *State) Hear(child *Report) events.Event {
 func outcome(end events.Data) (events.Status, events.Value) {
 	switch d := end.(type) {
 	case *events.RunCompleted:
+		if d.Truncated { // an error, so that nothing takes the part for the whole
+			return events.Error, events.Text("Its answer was cut off at the output limit. " + raiseOutput + " This much came:\n\n" + d.Output.String())
+		}
 		return cmp.Or(d.Status, events.OK), d.Output
 	case *events.RunCancelled:
 		return events.Cancelled, events.Text("It was cancelled: " + d.Reason + ".")

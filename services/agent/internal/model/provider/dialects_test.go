@@ -91,8 +91,13 @@ func TestChatEndings(t *testing.T) {
 		s.script(answers(200, c.body, "Content-Type", c.kind))
 		equal(t, name, s.ask(user("hi")), want)
 	}
-	s.script(sends(delta(`{"content":"hel"}`), finish("insufficient_system_resource")), s.says(turn{text: "hello"}))
-	equal(t, "text", s.ask(user("hi")).Text, "hello")
+	for _, broken := range []string{
+		delta(`{"content":"hel"}`) + finish("insufficient_system_resource"),
+		delta(`{"content":"","reasoning_content":"hm"}`) + data("[DONE]"),
+	} {
+		s.script(sends(broken), s.says(turn{text: "hello"}))
+		equal(t, "text", s.ask(user("hi")).Text, "hello")
+	}
 }
 
 func TestAddresses(t *testing.T) {

@@ -25,7 +25,7 @@ type reader struct {
 	calls  calls
 	extra  field
 	finish string
-	chosen bool // some chunk had a choice
+	spoke  bool // some text came
 }
 
 // Read gathers a reply, streamed or whole, into draft.
@@ -90,7 +90,6 @@ func (r *reader) choice(choice gjson.Result) {
 	if !choice.IsObject() {
 		return
 	}
-	r.chosen = true
 	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
 	delta := choice.Get("delta")
 	if !delta.Exists() {
@@ -113,12 +112,17 @@ func (r *reader) choice(choice gjson.Result) {
 
 func (r *reader) content(value gjson.Result) {
 	if !value.IsArray() {
-		r.Say(value.Str)
+		r.say(value.Str)
 		return
 	}
 	for _, part := range value.Array() {
-		r.Say(part.Get("text").Str)
+		r.say(part.Get("text").Str)
 	}
+}
+
+func (r *reader) say(text string) {
+	r.spoke = r.spoke || text != ""
+	r.Say(text)
 }
 
 // How the finish_reason of a reply that went wrong begins.
@@ -127,10 +131,11 @@ var (
 	failed   = regexp.MustCompile(`^(error|abort|network_error|insufficient_system_resource|function_call_filter|malformed_function_call)`)
 )
 
-// end trusts the calls that came over what finish_reason says of them.
+// end trusts the calls that came over what finish_reason says of them. Some
+// servers never send one, so a reply may lack it, unless it has nothing else.
 func (r *reader) end() error {
 	switch finish := strings.ToLower(r.finish); {
-	case !r.chosen:
+	case finish == "" && !r.spoke && len(r.calls) == 0:
 		return wire.ErrUnfinished
 	case filtered.MatchString(finish):
 		return wire.Filtered(r.finish)
