@@ -33,6 +33,7 @@ type ModelResponded struct {
 type ModelFailed struct {
 	Error    string `json:"error"`
 	Overflow bool   `json:"overflow,omitempty" jsonschema:"The conversation was too long, so it will be summarised."`
+	Once     bool   `json:"once,omitempty" jsonschema:"The limit was not the model's window but, say, a fallback's or a proxy's. It holds for this call only."`
 }
 
 // ContextSummarised replaces the start of the conversation with a summary. The

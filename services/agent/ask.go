@@ -94,8 +94,11 @@ func (s *service) ask(ctx context.Context, t *thread, ask *decide.Ask) error {
 		s.charge(ctx, ask.Request, cost(ask, claim, nil))
 		return t.Refresh(ctx) // cancelled
 	}
-	failure, _ := errors.AsType[*model.Error](err)
-	_, err = record(ctx, attempt, &events.ModelFailed{Error: err.Error(), Overflow: failure != nil && failure.Overflow})
+	failed := &events.ModelFailed{Error: err.Error()}
+	if failure, ok := errors.AsType[*model.Error](err); ok {
+		failed.Overflow, failed.Once = failure.Overflow, failure.Once
+	}
+	_, err = record(ctx, attempt, failed)
 	return err
 }
 

@@ -122,6 +122,34 @@ func TestTheWindowIsLearnedFromTheServer(t *testing.T) {
 	}
 }
 
+func TestAFallbacksWindowIsNotTheThreads(t *testing.T) {
+	t.Parallel()
+	var down atomic.Bool
+	p := agenttest.Start(t, agenttest.Options{
+		Config: "models: {default: {provider: openai, name: scripted, fallback: small}, small: {provider: openai, name: small}}",
+		Model: func(r scripted.Request) scripted.Reply {
+			switch {
+			case r.Model != "small" && down.Load():
+				return scripted.Reply{Status: http.StatusServiceUnavailable, Header: http.Header{"Retry-After": {"0"}}}
+			case r.Model == "small" && r.Tokens > smallWindow:
+				return scripted.Reply{Status: http.StatusBadRequest, Text: "context_length_exceeded"}
+			}
+			return scripted.Reply{Text: r.Model}
+		},
+	})
+	long := strings.Repeat("word ", smallWindow)
+	p.Completes(p.Say("t", long))
+	down.Store(true)
+	gives(t, p, p.Say("t", "Go on."), "small")
+	down.Store(false)
+	for range 3 {
+		gives(t, p, p.Say("t", long), "scripted")
+	}
+	if summaries := len(inLog[*events.ContextSummarised](t, p, "t")); summaries != 1 {
+		t.Errorf("there are %d summaries, want only the fallback's", summaries)
+	}
+}
+
 func TestExcerptsStandInForASummaryThatFails(t *testing.T) {
 	t.Parallel()
 	for name, reply := range map[string]scripted.Reply{"refused": {Status: http.StatusBadRequest, Text: "no"}, "blank": {Text: " "}} {

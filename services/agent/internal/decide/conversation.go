@@ -3,6 +3,7 @@ package decide
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/sessions"
@@ -26,11 +27,12 @@ func (c *conversation) add(messages ...*model.Message) {
 	c.bytes += size(messages)
 }
 
-func (c *conversation) begin(asked *events.RunRequested, started *events.RunStarted) {
+func (c *conversation) begin(asked *events.RunRequested, started *events.RunStarted, now time.Time) {
 	if started.Memory != nil {
 		c.memory = *started.Memory
 	}
-	c.setWindow(started.Window)
+	c.use(c.model, started.Window)
+	c.relax(now)
 	if asked.Context != "" {
 		c.add(&model.Message{Role: model.User, Text: "For background, this is your supervisor's conversation so far:\n\n" + asked.Context})
 	}

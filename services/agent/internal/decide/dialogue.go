@@ -48,7 +48,7 @@ type dialogue struct {
 }
 
 func newDialogue(r *run, c *conversation) *dialogue {
-	c.begin(r.RunRequested, r.started)
+	c.begin(r.RunRequested, r.started, r.request.Time)
 	return &dialogue{run: r, conversation: c}
 }
 
@@ -60,6 +60,7 @@ func (d *dialogue) due() *events.Call { return cmp.Or(d.turn.due(), d.check.due(
 
 func (d *dialogue) apply(e events.Event) {
 	if claim, ok := e.Data.(*events.ModelRequested); ok && d.done() && d.check.done() {
+		d.conversation.use(claim.Model, d.conversation.configured)
 		if d.claim = claim; !claim.Summarising {
 			d.instructions, d.conversation.overhead = claim.Instructions, claim.Overhead
 		}
@@ -80,9 +81,10 @@ func (d *dialogue) apply(e events.Event) {
 	switch data := e.Data.(type) {
 	case *events.ModelResponded:
 		d.respond(data)
+		d.conversation.relax(e.Time)
 	case *events.ModelFailed:
 		if d.failure = data; data.Overflow {
-			d.conversation.overflowed()
+			d.conversation.overflowed(data, e.Time)
 		}
 	case *events.ContextSummarised:
 		d.conversation.summarise(data)

@@ -1,14 +1,16 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/tendonhq/tendon/internal/sessions"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent/internal/model"
 )
 
-// Sizes are estimates. A server that finds them wrong says so, and the window shrinks.
+// Sizes are estimates. A server that finds them wrong says so, and the window shrinks for a while.
 const (
 	// BytesPerToken is the usual ratio, for text that no provider has counted yet.
 	BytesPerToken = 4
@@ -16,15 +18,23 @@ const (
 	perImage      = 1000 * BytesPerToken
 )
 
+// believed is how long a model's refusal counts. Its server may be given more
+// room at any time, and to learn again costs one refused request.
+const believed = 15 * time.Minute
+
 // SummaryBytes returns how long a summary may be, in a window of so many tokens.
 func SummaryBytes(window int) int { return min(window*BytesPerToken/10, 8000) }
 
 // A gauge estimates how full the model's window is.
 type gauge struct {
+	model      string // the one that was asked last
 	configured int
 	window     int // less than configured once a server has refused that much
-	overhead   int // tokens of instructions and tools
-	bytes      int // of the messages
+	learnt     int // the window that the model itself has shown, or zero
+	learntAt   time.Time
+
+	overhead int // tokens of instructions and tools
+	bytes    int // of the messages
 
 	summaryBytes int // a summary that was written for a larger window can be made shorter
 
@@ -44,10 +54,19 @@ func size(messages []*model.Message) (n int) {
 	return n
 }
 
-func (g *gauge) setWindow(tokens int) {
-	if tokens != g.configured {
-		g.configured, g.window = tokens, tokens
+// use forgets what was learnt of another model, or with another setting.
+func (g *gauge) use(model string, window int) {
+	if model != g.model || window != g.configured {
+		g.model, g.configured, g.window, g.learnt = model, window, window, 0
 	}
+}
+
+// relax ends a limit that held for one call, and one that was learnt long ago.
+func (g *gauge) relax(now time.Time) {
+	if now.Sub(g.learntAt) > believed {
+		g.learnt = 0
+	}
+	g.window = cmp.Or(g.learnt, g.configured)
 }
 
 func (g *gauge) measure(tokens int) { g.counted, g.countedBytes = tokens, g.bytes }
@@ -56,9 +75,15 @@ func (g *gauge) tokens() int {
 	return max(g.overhead+g.bytes/BytesPerToken, g.counted+(g.bytes-g.countedBytes)/BytesPerToken)
 }
 
-func (g *gauge) overflowed() {
-	if refused := g.tokens(); g.window == 0 || refused < g.window {
-		g.window = refused
+func (c *conversation) overflowed(d *events.ModelFailed, now time.Time) {
+	refused := c.tokens()
+	if c.window == 0 || refused < c.window {
+		c.window = refused
+	}
+	// What an image takes is a guess, so with one the size refused is unknown.
+	images := slices.ContainsFunc(c.messages, func(m *model.Message) bool { return len(m.Images) > 0 })
+	if !d.Once && !images {
+		c.learnt, c.learntAt = min(refused, cmp.Or(c.learnt, c.configured, refused)), now
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/agent/internal/decide"
@@ -121,4 +122,32 @@ func (c *crowded) reply(ask *decide.Ask) events.Data {
 		reply.Calls = append(reply.Calls, newCall(fmt.Sprint(c.asks, "/", i), "read", events.ReadOnly))
 	}
 	return reply
+}
+
+func TestWhatARefusalTeachesEndsWithItsCause(t *testing.T) {
+	t.Parallel()
+	const window = 100_000
+	for name, c := range map[string]struct {
+		once, kept bool
+		model      string
+		after      time.Duration
+	}{
+		"the same model":    {model: "a", after: time.Minute, kept: true},
+		"much later":        {model: "a", after: time.Hour},
+		"another model":     {model: "b"},
+		"not its own limit": {model: "a", once: true},
+	} {
+		state, now := decide.New(), time.Unix(1e9, 0)
+		play := func(run string, data ...events.Data) {
+			for _, d := range append([]events.Data{&events.RunRequested{Input: events.Text("go")}, &events.RunStarted{Window: window}}, data...) {
+				state.Apply(events.Event{Run: run, Time: now, Data: d})
+			}
+		}
+		play("1", &events.ModelRequested{Model: "a", Overhead: 5000}, &events.ModelFailed{Overflow: true, Once: c.once}, &events.RunFailed{})
+		now = now.Add(c.after)
+		play("2", &events.ModelRequested{Model: c.model})
+		if got := state.Next().Ask.Window; (got < window) != c.kept {
+			t.Errorf("%s: the window is %d", name, got)
+		}
+	}
 }

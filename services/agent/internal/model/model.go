@@ -106,7 +106,8 @@ type Delta struct {
 // never holds a key.
 type Error struct {
 	Message  string
-	Overflow bool // the conversation is larger than the model's window
+	Overflow bool // a shorter conversation may get through
+	Once     bool // that overflow says nothing of the model's window
 	Filtered bool // the provider's content filter stopped it
 }
 

@@ -46,6 +46,10 @@ func TestRefusalsFailAtOnce(t *testing.T) {
 			equal(t, "short", len(got.Message) < 1000, true)
 			equal(t, "requests", len(s.requests())-before, 1)
 		}
+		for body, once := range map[string]bool{"<h1>Too Large</h1>": true, "prompt is too long": false, "max_tokens is over the maximum context length": true} {
+			s.script(answers(413, body))
+			equal(t, "once of "+body, failure(t, s.open()).Once, once)
+		}
 		s.script(sends(s.failure("This model's maximum context length is 8 tokens")))
 		equal(t, "overflow within a stream", failure(t, s.open()).Overflow, true)
 	})
@@ -139,6 +143,44 @@ func TestFallback(t *testing.T) {
 		equal(t, "model", generate(t, m, req).Model, "anthropic/spare")
 		spare.script(answers(401, "second is locked"))
 		failure(t, m, "first is down", "second is locked")
+	})
+}
+
+func TestAFallbacksOverflowIsItsOwn(t *testing.T) {
+	t.Parallel()
+	first, small, large := serve(t, "openai"), serve(t, "openai"), serve(t, "openai")
+	first.cfg.Fallback, small.cfg.Fallback = "small", "large"
+	m, err := provider.New(map[string]config.Model{"first": first.cfg, "small": small.cfg, "large": large.cfg}, "first")
+	if err != nil {
+		t.Fatal(err)
+	}
+	first.script(answers(401, ""))
+	small.script(answers(400, "context_length_exceeded"))
+	generate(t, m, model.Request{Messages: []*model.Message{user("hi")}})
+	large.script(answers(401, ""))
+	got := failure(t, m)
+	equal(t, "an overflow, for once", got.Overflow && got.Once, true)
+}
+
+func TestTokensPerMinuteAreARateLimit(t *testing.T) {
+	conform(t, func(t *testing.T, s *server) {
+		s.script(answers(413, `{"error":{"message":"Request too large on tokens per minute (TPM)","code":"rate_limit_exceeded"}}`, "Retry-After", "0"))
+		equal(t, "overflow", failure(t, s.open(), "rate limit", "6 attempts", "context_window below it").Overflow, false)
+	})
+}
+
+func TestARequestTooLargeLosesItsLargestImage(t *testing.T) {
+	conform(t, func(t *testing.T, s *server) {
+		history := extend([]*model.Message{user("hi")}, model.Reply{Calls: []model.Call{{Name: "f"}}})
+		history[2].Images = []model.Image{{MediaType: "image/png", Data: make([]byte, 999)}, {MediaType: "image/png", Data: []byte("pixels")}}
+		s.script(answers(413, "<h1>Too Large</h1>"), s.says(turn{text: "fine"}))
+		s.ask(history...)
+		contains(t, s.last().raw.Raw, "999 bytes) is left out: it is too large", "cGl4ZWxz")
+
+		s.script(answers(413, ""))
+		_, err := s.open().Generate(t.Context(), model.Request{Messages: history}, nil)
+		contains(t, err.Error(), "HTTP 413")
+		lacks(t, s.last().raw.Raw, "cGl4ZWxz")
 	})
 }
 

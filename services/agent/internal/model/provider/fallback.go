@@ -8,23 +8,30 @@ import (
 	"github.com/tendonhq/tendon/services/agent/internal/model"
 )
 
-// fallbacks asks each model in turn until one answers. An overflow is the
-// caller's to mend and a filter's verdict stands, so both end the search.
+// fallbacks asks each model in turn until one answers. The first model's
+// overflow is the caller's to mend and a filter's verdict stands, so both end
+// the search. A fallback's overflow is mended only if nobody else answers.
 type fallbacks []model.Model
 
 func (chain fallbacks) Generate(ctx context.Context, req model.Request, stream func(model.Delta)) (model.Reply, error) {
 	var all model.Error
 	var messages []string
-	for _, m := range chain {
+	for i, m := range chain {
 		reply, err := m.Generate(ctx, req, stream)
 		failure, ok := errors.AsType[*model.Error](err)
 		if !ok {
 			return reply, err
 		}
-		all, messages = *failure, append(messages, failure.Message)
-		if failure.Overflow || failure.Filtered {
+		if i == 0 && failure.Overflow {
+			return reply, err
+		}
+		messages = append(messages, failure.Message)
+		if failure.Filtered {
+			all = *failure
 			break
 		}
+		all.Overflow = all.Overflow || failure.Overflow
+		all.Once = all.Overflow
 	}
 	all.Message = strings.Join(messages, " The fallback failed too: ")
 	return model.Reply{}, &all

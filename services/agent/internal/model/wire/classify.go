@@ -19,6 +19,7 @@ var (
 		"prohibited_content", "data_inspection_failed", "content exists risk", "was flagged",
 	}
 	saysBadKey       = []string{"api key not valid", "valid api key", "api_key_invalid", "invalid_api_key", "incorrect api key", "authentication_error"}
+	saysLimited      = []string{"rate_limit_exceeded", "tokens per minute"}
 	saysUnpaid       = []string{"insufficient_quota", "credit balance", "spend_limit_reached", "arrearage"}
 	saysUnknownModel = []string{"model_not_found", "model not exist", "not a valid model", "unknown model", "invalid model"}
 )
@@ -27,10 +28,12 @@ func (f *Fault) classify() kind {
 	switch {
 	case f.status == http.StatusPaymentRequired || f.mentions(saysUnpaid...):
 		return unpaid
-	case f.status == http.StatusTooManyRequests: // which may speak of too many tokens as well
+	case f.status == http.StatusTooManyRequests || f.mentions(saysLimited...): // which may speak of too many tokens as well
 		return limited
-	case f.status == http.StatusRequestEntityTooLarge || f.mentions(saysOverflow...):
+	case f.mentions(saysOverflow...):
 		return overflow
+	case f.status == http.StatusRequestEntityTooLarge:
+		return heavy
 	case f.mentions(saysFiltered...):
 		return filtered
 	case f.mentions(saysUnknownModel...) || f.status == http.StatusNotFound:

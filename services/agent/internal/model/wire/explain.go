@@ -18,6 +18,7 @@ var causes = map[kind]string{
 	unknownModel: "the server has no such model or path",
 	filtered:     "the provider's content filter stopped the request",
 	overflow:     "the conversation is larger than the model's context window",
+	heavy:        "the request is too large for the server, or a proxy before it",
 	rejected:     "the server rejected the request",
 }
 
@@ -32,6 +33,7 @@ var remedies = map[kind]string{
 	unknownModel: "Check the model's name and base_url.",
 	filtered:     "Reword the request, or start a new thread.",
 	overflow:     "Set context_window to the model's real size, or start a new thread.",
+	heavy:        "Raise its limit on the size of a request, or lower context_window.",
 	oversized:    "Set max_output_tokens.",
 	rejected:     "Check this model's settings.",
 }
@@ -50,11 +52,22 @@ func (c *Client) explain(f *Fault, attempts int) *model.Error {
 	if len(words) > 0 {
 		message += fmt.Sprintf(": %.500s", strings.TrimRight(strings.Join(words, " "), "."))
 	}
-	return &model.Error{Message: message + ". " + c.remedy(f.kind), Overflow: f.kind == overflow, Filtered: f.kind == filtered}
+	return &model.Error{
+		Message: message + ". " + c.remedy(f), Filtered: f.kind == filtered,
+		Overflow: f.kind == overflow || f.kind == heavy, Once: f.kind == heavy || f.blamesOutput(),
+	}
 }
 
-func (c *Client) remedy(k kind) string {
+// blamesOutput reports whether it is the room kept for the reply that does not fit.
+func (f *Fault) blamesOutput() bool { return f.kind == overflow && f.mentions("max_tokens") }
+
+func (c *Client) remedy(f *Fault) string {
+	k := f.kind
 	switch provider, name, _ := strings.Cut(c.name, "/"); {
+	case f.blamesOutput():
+		return "Lower max_output_tokens."
+	case k == limited && f.mentions("request too large"):
+		return "One request is over the limit by itself: set context_window below it."
 	case k == unauthorized && c.endpoint.keyless:
 		return "No key is set: give this model an api_key, or set the provider's key variable."
 	case k == unknownModel && provider == "ollama":

@@ -41,6 +41,7 @@ const (
 	unknownModel
 	filtered
 	overflow
+	heavy // the request has too many bytes, whatever its tokens
 	oversized
 	rejected
 )

@@ -40,7 +40,7 @@ func (c *Client) pieces(history []*model.Message, omit omissions) []Piece {
 	pieces := make([]Piece, len(history))
 	ids := callIDs{used: make(map[string]struct{}, len(history)/2)}
 	for i, m := range history {
-		key := pieceKey{c, ids.of(m), omissions{images: omit.images && len(m.Images) > 0, native: omit.native && m.Native != nil}}
+		key := pieceKey{c, ids.of(m), omit.of(m)}
 		pieces[i] = model.Memo(m, key, func() Piece {
 			piece := c.dialect.Message(c.prepare(m, key))
 			piece.Role = m.Role
@@ -55,9 +55,13 @@ var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 func (c *Client) prepare(m *model.Message, key pieceKey) Message {
 	out := Message{Role: m.Role, Text: m.Text, Failed: m.Failed}
 	for _, image := range m.Images {
-		if key.omit.images || m.Role == model.Assistant || !slices.Contains(imageTypes, image.MediaType) {
-			out.Text += fmt.Sprintf("\n[An image (%s, %d bytes) is left out: this model cannot view it.]", image.MediaType, len(image.Data))
-		} else {
+		const leftOut = "\n[An image (%s, %d bytes) is left out: %s.]"
+		switch {
+		case key.omit.images || m.Role == model.Assistant || !slices.Contains(imageTypes, image.MediaType):
+			out.Text += fmt.Sprintf(leftOut, image.MediaType, len(image.Data), "this model cannot view it")
+		case key.omit.tooLarge(image):
+			out.Text += fmt.Sprintf(leftOut, image.MediaType, len(image.Data), "it is too large for the server")
+		default:
 			out.Images = append(out.Images, image)
 		}
 	}

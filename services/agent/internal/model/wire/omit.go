@@ -2,7 +2,6 @@ package wire
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -11,13 +10,44 @@ import (
 // omissions are the parts of a history that a request leaves out. A history is
 // never changed, so a part that the server will not take would otherwise end
 // every later run of its thread.
-type omissions struct{ images, native bool }
+type omissions struct {
+	images, native bool
+	over           int // if not zero, images of more bytes than this
+}
+
+// of returns those that change the message, so that no other is encoded again.
+func (o omissions) of(m *model.Message) omissions {
+	if !hasImages(m) {
+		o.images, o.over = false, 0
+	}
+	o.native = o.native && m.Native != nil
+	return o
+}
+
+func (o omissions) tooLarge(image model.Image) bool { return o.over > 0 && len(image.Data) > o.over }
+
+// lighten leaves out the largest image that is still sent, and those near its size.
+func (o *omissions) lighten(history []*model.Message) bool {
+	largest := 0
+	for _, m := range history {
+		for _, image := range m.Images {
+			if !o.images && !o.tooLarge(image) {
+				largest = max(largest, len(image.Data))
+			}
+		}
+	}
+	o.over = largest / 2
+	return o.over > 0
+}
 
 // omitMore leaves out what the server objected to, and reports whether that
 // makes for a different request.
 func (c *Client) omitMore(omit *omissions, f *Fault, history []*model.Message) bool {
-	if f.status == 0 || f.kind == overflow || f.kind == filtered || f.status == http.StatusTooManyRequests {
+	if f.status == 0 || f.kind == overflow || f.kind == filtered || f.kind == limited || f.kind == unpaid {
 		return false
+	}
+	if f.kind == heavy {
+		return omit.lighten(history)
 	}
 	if !omit.images && f.mentions("image", "multimodal", "multi-modal", "vision") &&
 		slices.ContainsFunc(history, hasImages) {
