@@ -33,6 +33,20 @@ func (r Request) check() error {
 	return h.settled()
 }
 
+func (r Request) alternates() error {
+	last := "assistant"
+	for _, m := range r.Messages {
+		switch {
+		case m.Role == "tool" || len(m.Calls) > 0:
+		case m.Role == last:
+			return errors.New("conversation roles must alternate user and assistant roles except for tool calls and results")
+		default:
+			last = m.Role
+		}
+	}
+	return nil
+}
+
 // history tracks the ids of calls: all so far, and those that await a result.
 type history struct{ used, open map[string]bool }
 

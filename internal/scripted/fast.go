@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -31,7 +32,8 @@ func Fast() http.Handler {
 				refuse(w, http.StatusBadRequest, "invalid_request", `no message starts with {"role":"user"`)
 				return
 			}
-			p = &parsed{bytes.Clone(last[:dec.InputOffset()]), parse(user.Content.text)}
+			said := strings.Split(user.Content.text, joint)
+			p = &parsed{bytes.Clone(last[:dec.InputOffset()]), parse(said[len(said)-1])}
 			latest.Store(p)
 		}
 		p.script.follow(results).send(r.Context(), w, messages, tokens(body.Len()))

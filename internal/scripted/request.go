@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 // A Request is what a client asked of the model.
@@ -11,7 +12,7 @@ type Request struct {
 	Model    string
 	System   string    // the system messages, joined
 	Tools    []string  // the names of the tools on offer
-	Messages []Message // all but the system messages
+	Messages []Message // all but the system messages; those that the agent joined are apart again
 	Tokens   int       // a token for every four bytes of Body
 	Header   http.Header
 	Body     []byte
@@ -39,6 +40,25 @@ func (r Request) Prompt() (text string, results []Message) {
 		}
 	}
 	return text, results
+}
+
+// joint is what the agent puts between neighbouring messages of the user's.
+const joint = "\n\n---\n\n"
+
+// apart undoes the joining, so that a script is found after whatever came before it.
+func apart(messages []Message) []Message {
+	out := make([]Message, 0, len(messages))
+	for _, m := range messages {
+		if m.Role != "user" {
+			out = append(out, m)
+			continue
+		}
+		for text := range strings.SplitSeq(m.Text, joint) {
+			out = append(out, Message{Role: m.Role, Text: text, Images: m.Images})
+			m.Images = 0
+		}
+	}
+	return out
 }
 
 type function struct{ Name, Arguments string }

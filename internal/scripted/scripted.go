@@ -27,6 +27,10 @@ type Option func(*server)
 // Request.Tokens counts them, with OpenAI's context_length_exceeded.
 func Window(tokens int) Option { return func(s *server) { s.window = tokens } }
 
+// Alternating makes the server refuse what Mistral's template does: calls and
+// their results aside, the user and the assistant must take turns.
+func Alternating() Option { return func(s *server) { s.alternating = true } }
+
 // Handler serves the replies of a function, which may be called concurrently.
 // A malformed history gets a 400 and never reaches the function.
 func Handler(reply func(Request) Reply, opts ...Option) http.Handler {
@@ -38,8 +42,9 @@ func Handler(reply func(Request) Reply, opts ...Option) http.Handler {
 }
 
 type server struct {
-	reply  func(Request) Reply
-	window int
+	reply       func(Request) Reply
+	window      int
+	alternating bool
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -52,6 +57,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = req.check()
 	}
+	if err == nil && s.alternating {
+		err = req.alternates()
+	}
 	if err != nil {
 		refuse(w, http.StatusBadRequest, "invalid_request", err.Error())
 		return
@@ -61,6 +69,6 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			"This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", s.window, req.Tokens))
 		return
 	}
-	req.Header = r.Header
+	req.Header, req.Messages = r.Header, apart(req.Messages)
 	s.reply(req).send(r.Context(), w, len(req.Messages), req.Tokens)
 }

@@ -150,6 +150,19 @@ func TestAFallbacksWindowIsNotTheThreads(t *testing.T) {
 	}
 }
 
+func TestAServerThatWantsRolesToAlternate(t *testing.T) {
+	t.Parallel()
+	p := agenttest.Start(t, agenttest.Options{
+		Config: knownWindow + "agents: {default: {max_steps: 1}}", Model: moody(nil), Server: []scripted.Option{scripted.Alternating()},
+	})
+	p.Fails(p.Say("t", "fail"))
+	p.Completes(p.Say("t", "After a prompt."))
+	contains(t, p.Fails(p.Say("t", agenttest.Calls(call("list_files", ".")))), "max_steps")
+	p.Completes(p.Say("t", "After a result."))
+	p.Completes(p.Say("t", strings.Repeat("word ", smallWindow)))
+	contains(t, heard(p), "has been summarised")
+}
+
 func TestExcerptsStandInForASummaryThatFails(t *testing.T) {
 	t.Parallel()
 	for name, reply := range map[string]scripted.Reply{"refused": {Status: http.StatusBadRequest, Text: "no"}, "blank": {Text: " "}} {

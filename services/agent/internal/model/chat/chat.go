@@ -35,7 +35,7 @@ func OpenAI(cfg config.Model) (model.Model, error) {
 		limit = "max_completion_tokens"
 	}
 	e.Authorize("Authorization", "Bearer ")
-	return wire.New(cfg, e, &dialect{name: cfg.Name, settings: settings(cfg, cfg.Name, limit)}), nil
+	return wire.New(cfg, e, &dialect{name: cfg.Name, Flat: form(cfg, cfg.Name, limit)}), nil
 }
 
 // Azure returns a model on Azure. It uses the v1 API unless a dated API version,
@@ -68,20 +68,23 @@ func Azure(cfg config.Model) (model.Model, error) {
 		e.Query.Set("api-version", version)
 	}
 	e.Authorize("Api-Key", "")
-	return wire.New(cfg, e, &dialect{name: cfg.Name, settings: settings(cfg, deployment, "max_completion_tokens")}), nil
+	return wire.New(cfg, e, &dialect{name: cfg.Name, Flat: form(cfg, deployment, "max_completion_tokens")}), nil
 }
 
-func settings(cfg config.Model, name, limitKey string) wire.Object {
+func form(cfg config.Model, name, limitKey string) wire.Flat {
 	o := wire.Object{}.Text("model", name).Raw("stream", "true").Raw("stream_options", `{"include_usage":true}`)
 	if cfg.MaxOutputTokens > 0 {
 		o = o.Int(limitKey, cfg.MaxOutputTokens)
 	}
-	return o.Float("temperature", cfg.Temperature)
+	return wire.Flat{
+		Settings:   o.Float("temperature", cfg.Temperature),
+		BeforeText: `{"role":"user","content":[{"type":"text","text":"`, BeforeImages: `"},`,
+	}
 }
 
 type dialect struct {
-	name     string
-	settings wire.Object
+	wire.Flat
+	name string
 }
 
 func (*dialect) Path() string { return "/chat/completions" }

@@ -12,36 +12,28 @@ import (
 
 func (*dialect) Tool(t model.Tool) []byte { return wire.Function(t) }
 
-func (d *dialect) Body(instructions, tools string, messages []wire.Piece) wire.Body {
-	return wire.FlatBody(d.settings, instructions, tools, messages)
-}
-
-func (d *dialect) Message(m wire.Message) wire.Piece {
+func (d *dialect) Message(m wire.Message) (piece wire.Piece) {
 	switch m.Role {
 	case model.Assistant:
 		return wire.Piece{JSON: string(d.assistant(m))}
 	case model.Result:
 		call := m.Calls[0]
-		piece := wire.Piece{JSON: string(wire.Object{}.Text("role", "tool").Text("tool_call_id", call.ID).Text("content", m.Text).End())}
 		if len(m.Images) > 0 { // which only a user message can hold
-			piece.Later = user("This came with the result of "+call.Name+" (call "+call.ID+"), and is not from the user:", m.Images)
+			piece = user("This came with the result of "+call.Name+" (call "+call.ID+"), and is not from the user:", m.Images)
 		}
+		piece.JSON = string(wire.Object{}.Text("role", "tool").Text("tool_call_id", call.ID).Text("content", m.Text).End())
 		return piece
 	}
-	return wire.Piece{JSON: user(m.Text, m.Images)}
+	return user(m.Text, m.Images)
 }
 
-func user(text string, images []model.Image) string {
-	o := wire.Object{}.Text("role", "user")
-	if len(images) == 0 {
-		return string(o.Text("content", text).End())
-	}
-	parts := [][]byte{wire.Object{}.Text("type", "text").Text("text", text).End()}
+func user(text string, images []model.Image) wire.Piece {
+	var parts [][]byte
 	for _, image := range images {
 		link := wire.Object{}.Text("url", "data:"+image.MediaType+";base64,"+base64.StdEncoding.EncodeToString(image.Data))
 		parts = append(parts, wire.Object{}.Text("type", "image_url").JSON("image_url", link.End()).End())
 	}
-	return string(o.JSON("content", wire.Array(parts)).End())
+	return wire.Said(text, parts)
 }
 
 func (d *dialect) assistant(m wire.Message) []byte {

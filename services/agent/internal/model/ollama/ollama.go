@@ -31,10 +31,10 @@ func New(cfg config.Model) (model.Model, error) {
 		e.Path = strings.TrimSuffix(e.Path, suffix)
 	}
 	e.Authorize("Authorization", "Bearer ")
-	return wire.New(cfg, e, &dialect{endpoint: e, name: cfg.Name, settings: settings(cfg)}), nil
+	return wire.New(cfg, e, &dialect{endpoint: e, name: cfg.Name, Flat: form(cfg)}), nil
 }
 
-func settings(cfg config.Model) wire.Object {
+func form(cfg config.Model) wire.Flat {
 	options := wire.Object{}.Int("num_ctx", cmp.Or(cfg.ContextWindow, defaultWindow)).Float("temperature", cfg.Temperature)
 	if cfg.MaxOutputTokens > 0 {
 		options = options.Int("num_predict", cfg.MaxOutputTokens)
@@ -43,29 +43,28 @@ func settings(cfg config.Model) wire.Object {
 	if cfg.ThinkingBudget > 0 {
 		o = o.Raw("think", "true")
 	}
-	return o.JSON("options", options.End())
+	return wire.Flat{Settings: o.JSON("options", options.End()), BeforeText: `{"role":"user","content":"`, BeforeImages: `","images":[`}
 }
 
 type dialect struct {
+	wire.Flat
 	endpoint wire.Endpoint
 	name     string
-	settings wire.Object
 }
 
 func (*dialect) Path() string { return "/api/chat" }
 
 func (*dialect) Tool(t model.Tool) []byte { return wire.Function(t) }
 
-func (d *dialect) Body(instructions, tools string, messages []wire.Piece) wire.Body {
-	return wire.FlatBody(d.settings, instructions, tools, messages)
-}
-
 func (*dialect) Message(m wire.Message) wire.Piece {
-	o := wire.Object{}.Text("role", string(m.Role)).Text("content", m.Text)
 	var images, calls [][]byte
 	for _, image := range m.Images {
 		images = append(images, []byte(`"`+base64.StdEncoding.EncodeToString(image.Data)+`"`))
 	}
+	if m.Role == model.User {
+		return wire.Said(m.Text, images)
+	}
+	o := wire.Object{}.Text("role", string(m.Role)).Text("content", m.Text)
 	if images != nil {
 		o = o.JSON("images", wire.Array(images))
 	}

@@ -160,7 +160,8 @@ func TestBlankAndConsecutiveMessages(t *testing.T) {
 		history := extend([]*model.Message{user("one"), user("two"), {Role: model.Assistant}, user(" ")}, model.Reply{Text: "\n", Calls: []model.Call{{Name: "f"}}})
 		history[len(history)-1].Text = ""
 		s.ask(append(history, user("never mind"))...)
-		contains(t, s.last().raw.Raw, `"one"`, `"two"`, `"never mind"`)
+		contains(t, s.last().raw.Get("messages.0").Raw, `"one`, `two"`)
+		contains(t, s.last().raw.Raw, `"never mind"`)
 		for _, m := range s.last().Messages {
 			if m.Text == "" && m.Calls == nil {
 				t.Errorf("a blank %s message was sent", m.Role)

@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -74,6 +75,39 @@ func TestChatStandsInForMissingReasoning(t *testing.T) {
 		s.cfg.Name = name
 		s.ask(extend([]*model.Message{user("hi")}, model.Reply{Calls: []model.Call{{Name: "f"}}})...)
 		contains(t, s.last().raw.Raw, want)
+	}
+}
+
+func TestWhatTheUserSaysIsJoinedAfterTheSamePrefix(t *testing.T) {
+	const first, image = `{"role":"user","content":"one\n\n---\n\ntwo"}`, `{"type":"image_url","image_url":{"url":"data:image/png;base64,AA=="}}`
+	for provider, want := range map[string]string{
+		"openai": `{"role":"user","content":[{"type":"text","text":"a\n\n---\n\nb"},` + image + `,` + image + `]}`,
+		"ollama": `{"role":"user","content":"a\n\n---\n\nb","images":["AA==","AA=="]}`,
+	} {
+		s := serve(t, provider)
+		s.ask(user("one"))
+		prefix := strings.TrimSuffix(s.last().raw.Raw, `"}]}`)
+		a, b := user("a"), user("b")
+		a.Images = []model.Image{{MediaType: "image/png", Data: []byte{0}}}
+		b.Images = a.Images
+		s.ask(user("one"), user("two"), &model.Message{Role: model.Assistant, Text: "ok"}, a, b)
+		contains(t, s.last().raw.Raw, prefix)
+		sameJSON(t, s.last().raw.Get("messages"), `[`+first+`,{"role":"assistant","content":"ok"},`+want+`]`)
+	}
+}
+
+func TestAReplyFollowsResultsOnlyIfTheServerAsks(t *testing.T) {
+	s := serve(t, "openai")
+	history := extend([]*model.Message{user("hi")}, model.Reply{Calls: []model.Call{{Name: "f"}, {Name: "g"}}})
+	history[2].Images = []model.Image{{MediaType: "image/png", Data: []byte{0}}}
+	history = append(extend(history, model.Reply{Calls: []model.Call{{Name: "f"}}}), user("never mind"))
+	s.script(answers(400, "Unexpected role 'user' after role 'tool'"), s.says(turn{text: "fine"}))
+	m := s.open()
+	generate(t, m, model.Request{Messages: history})
+	generate(t, m, model.Request{Messages: history})
+	const bridged = `["user","assistant","tool","tool","assistant","user","assistant","tool","assistant","user"]`
+	for i, want := range []string{`["user","assistant","tool","tool","user","assistant","tool","user"]`, bridged, bridged} {
+		sameJSON(t, s.requests()[i].raw.Get("messages.#.role"), want)
 	}
 }
 

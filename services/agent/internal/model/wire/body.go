@@ -3,8 +3,6 @@ package wire
 import (
 	"io"
 	"strings"
-
-	"github.com/tendonhq/tendon/services/agent/internal/model"
 )
 
 // A Body is a request in parts, which go to the network without being joined.
@@ -17,26 +15,6 @@ func StartBody(head Object, tools string, messages int) Body {
 		b = append(b, `,"tools":`, tools)
 	}
 	return append(b, `,"messages":[`)
-}
-
-// FlatBody splices a request in OpenAI's form, which Ollama shares: one list of
-// messages, with the instructions first.
-func FlatBody(settings Object, instructions, tools string, messages []Piece) Body {
-	b, comma := StartBody(settings, tools, len(messages)), ""
-	if instructions != "" {
-		b, comma = append(b, string(Object{}.Text("role", "system").Text("content", instructions).End())), ","
-	}
-	var later []string
-	for i, m := range messages {
-		b, comma = append(b, comma, m.JSON), ","
-		if m.Later != "" {
-			later = append(later, comma, m.Later)
-		}
-		if i+1 == len(messages) || messages[i+1].Role != model.Result {
-			b, later = append(b, later...), nil
-		}
-	}
-	return append(b, "]}")
 }
 
 func (b Body) size() (n int64) {

@@ -43,6 +43,7 @@ type Client struct {
 
 	guessVision bool
 	blind       atomic.Bool
+	alternates  atomic.Bool // the server has asked for that
 }
 
 // New returns a client for the model that cfg describes.
@@ -67,7 +68,7 @@ func (c *Client) Generate(ctx context.Context, req model.Request, stream func(mo
 		stream = func(model.Delta) {}
 	}
 	tools := c.toolsets.get(req.Tools, c.dialect)
-	omit := omissions{images: c.isBlind(ctx, req.Messages)}
+	omit := omissions{images: c.isBlind(ctx, req.Messages), userAfterResult: c.alternates.Load()}
 	for attempt := 1; ; attempt++ {
 		draft := &Draft{stream: stream}
 		err := c.try(ctx, c.dialect.Body(req.Instructions, tools.json, c.pieces(req.Messages, omit)), draft)

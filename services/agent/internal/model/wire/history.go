@@ -24,9 +24,10 @@ type Call struct{ ID, Name, Args string }
 
 // A Piece is an encoded message.
 type Piece struct {
-	Role  model.Role
-	JSON  string
-	Later string // what must wait until after the turn's last result
+	Role model.Role
+	JSON string
+	// Text and Images are what it adds to a user's message, in the Flat form.
+	Text, Images string
 }
 
 // pieceKey is all that a message's encoding depends on, beside the message.
@@ -46,6 +47,9 @@ func (c *Client) pieces(history []*model.Message, omit omissions) []Piece {
 			piece.Role = m.Role
 			return piece
 		})
+	}
+	if omit.userAfterResult {
+		return c.alternate(pieces)
 	}
 	return pieces
 }

@@ -11,8 +11,9 @@ import (
 // never changed, so a part that the server will not take would otherwise end
 // every later run of its thread.
 type omissions struct {
-	images, native bool
-	over           int // if not zero, images of more bytes than this
+	images, native  bool
+	userAfterResult bool
+	over            int // if not zero, images of more bytes than this
 }
 
 // of returns those that change the message, so that no other is encoded again.
@@ -20,7 +21,7 @@ func (o omissions) of(m *model.Message) omissions {
 	if !hasImages(m) {
 		o.images, o.over = false, 0
 	}
-	o.native = o.native && m.Native != nil
+	o.native, o.userAfterResult = o.native && m.Native != nil, false
 	return o
 }
 
@@ -48,6 +49,11 @@ func (c *Client) omitMore(omit *omissions, f *Fault, history []*model.Message) b
 	}
 	if f.kind == heavy {
 		return omit.lighten(history)
+	}
+	if !omit.userAfterResult && f.mentions(wantsAlternation...) {
+		omit.userAfterResult = true
+		c.alternates.Store(true)
+		return true
 	}
 	if !omit.images && f.mentions("image", "multimodal", "multi-modal", "vision") &&
 		slices.ContainsFunc(history, hasImages) {
