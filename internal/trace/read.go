@@ -100,8 +100,12 @@ func (t *Tree) applyModel(e events.Event) {
 		call.Name, call.Output, call.Usage, call.Truncated = cmp.Or(d.Model, call.Name), events.Text(d.Text), d.Usage, d.Truncated
 	case *events.ContextSummarised:
 		t.spend(d.Usage)
-		call := t.endModel(e, OK)
-		call.Output, call.Usage, call.Summary = events.Text(d.Summary), d.Usage, fmt.Sprintf("summarised %d messages", d.Messages)
+		status, did := OK, "summarised %d messages"
+		if d.Model == "" {
+			status, did = Failed, "wrote no summary, so excerpts stand in for %d messages"
+		}
+		call := t.endModel(e, status)
+		call.Output, call.Usage, call.Summary = events.Text(d.Summary), d.Usage, fmt.Sprintf(did, d.Messages)
 	case *events.ModelFailed:
 		t.endModel(e, Failed).Error = d.Error
 	}

@@ -74,3 +74,12 @@ func TestARunMayBeJoinedAnywhere(t *testing.T) {
 		}
 	}
 }
+
+func TestExcerptsAreNoSummary(t *testing.T) {
+	for model, want := range map[string]string{"m": trace.OK, "": trace.Failed} {
+		call := read([]events.Data{&events.ModelRequested{Model: "m"}, &events.ContextSummarised{Messages: 9, Model: model}}).Children[0]
+		if call.Status != want || strings.Contains(call.Summary, "excerpts") != (model == "") {
+			t.Errorf("written by %q, it is %s: %s", model, call.Status, call.Summary)
+		}
+	}
+}

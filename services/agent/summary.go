@@ -30,28 +30,48 @@ func (s *service) window(agent config.Agent) int {
 	return cmp.Or(m.ContextWindow, 128_000)
 }
 
-// summarise has a model sum up the oldest messages. If none can, excerpts stand
-// in: the log has the whole, and the run should go on.
+// summarise has a model sum up the oldest messages. If it works but writes no
+// summary, excerpts stand in: the log has the whole, and the run should go on.
+// If it does not work, the run would fail anyway, and the messages stay.
 func (s *service) summarise(ctx context.Context, llm model.Model, ask *decide.Ask) (*events.ContextSummarised, error) {
+	reply, err := askForSummary(ctx, llm, ask)
+	if err != nil {
+		if err := unusable(ctx, llm, err); err != nil {
+			// Never an overflow, which would have this call made again.
+			return nil, cmp.Or(ctx.Err(), errors.New(err.Error()))
+		}
+	}
 	most := decide.SummaryBytes(ask.Window)
-	d := &events.ContextSummarised{Messages: len(ask.Messages)}
+	d := &events.ContextSummarised{Messages: len(ask.Messages), Summary: reply.Text, Model: reply.Model, Usage: events.Usage(reply.Usage)}
+	switch {
+	case strings.TrimSpace(reply.Text) == "":
+		s.journal.Logger().Warn("excerpts stand in for a summary", "error", err, traceid.Attr(ask.Request))
+		const note = "(No summary could be made. These are excerpts.)\n"
+		d.Summary, d.Model = note+excerpts(ask, most-len(note)), ""
+	case reply.Truncated:
+		d.Summary = abridge(d.Summary, most/2) + "\n(That summary was cut off. These are excerpts.)\n"
+		d.Summary += excerpts(ask, most-len(d.Summary))
+	}
+	d.Summary = abridge(d.Summary, most)
+	return d, nil
+}
+
+func askForSummary(ctx context.Context, llm model.Model, ask *decide.Ask) (model.Reply, error) {
 	for text := excerpts(ask, ask.Window*decide.BytesPerToken/2); ; text = excerpts(ask, len(text)/2) {
 		reply, err := llm.Generate(ctx, summaryRequest(ask, text), nil)
-		if failure, ok := errors.AsType[*model.Error](err); ok && failure.Overflow && len(text) > minTranscript {
-			continue
+		if failure, ok := errors.AsType[*model.Error](err); !ok || !failure.Overflow || len(text) <= minTranscript {
+			return reply, err
 		}
-		d.Usage = events.Usage(reply.Usage)
-		switch {
-		case err == nil && strings.TrimSpace(reply.Text) != "":
-			d.Summary, d.Model = abridge(reply.Text, most), reply.Model
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		default:
-			s.journal.Logger().Warn("excerpts stand in for a summary", "error", err, traceid.Attr(ask.Request))
-			d.Summary = abridge("(No summary could be made. These are excerpts.)\n"+excerpts(ask, most), most)
-		}
-		return d, nil
 	}
+}
+
+// unusable returns an error if a model that has just failed would fail any call.
+// A bare refusal may be of the text or of a setting, so a trivial request decides.
+func unusable(ctx context.Context, llm model.Model, err error) error {
+	if failure, ok := errors.AsType[*model.Error](err); ok && !failure.Unavailable {
+		_, err = llm.Generate(ctx, model.Request{Messages: []*model.Message{{Role: model.User, Text: "Say OK."}}}, nil)
+	}
+	return err
 }
 
 func excerpts(ask *decide.Ask, budget int) string {

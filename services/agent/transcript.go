@@ -11,7 +11,14 @@ import (
 
 // transcript writes messages as text of about budget bytes at most, by cutting
 // the longest. The arguments of a call are left out unless shows says otherwise.
+//
+// A summary is all that is left of much more, so it is cut last: only to leave
+// the others a quarter.
 func transcript(messages []*model.Message, budget int, shows func(tool string) bool) string {
+	if len(messages) > 1 && messages[0].Summary {
+		rest := transcript(messages[1:], max(budget-len(transcript(messages[:1], budget, shows))-1, budget/4), shows)
+		return transcript(messages[:1], budget-len(rest)-1, shows) + "\n" + rest
+	}
 	var entries []string
 	for _, m := range messages {
 		if m.Text != "" {

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -29,7 +30,7 @@ type reader struct {
 
 func (r *reader) reply(req scripted.Request) scripted.Reply {
 	if len(req.Tools) == 0 {
-		if r.summarise != nil {
+		if r.summarise != nil && req.System != "" {
 			return r.summarise()
 		}
 		return scripted.Reply{Text: "I have been reading."}
@@ -165,13 +166,54 @@ func TestAServerThatWantsRolesToAlternate(t *testing.T) {
 
 func TestExcerptsStandInForASummaryThatFails(t *testing.T) {
 	t.Parallel()
-	for name, reply := range map[string]scripted.Reply{"refused": {Status: http.StatusBadRequest, Text: "no"}, "blank": {Text: " "}} {
+	for name, reply := range map[string]scripted.Reply{"refused": {Status: http.StatusBadRequest, Text: "no"}, "blank": {Text: " "}, "cut off": {Text: "Half", Finish: "length"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := (&reader{steps: 20, summarise: func() scripted.Reply { return reply }}).start(t, knownWindow, 40)
 			findsTheFactOnce(t, p.Completes(p.Say("t", "Read on.")))
-			contains(t, heard(p), "No summary could be made", "assistant called read_file", sessions.Dir)
+			contains(t, heard(p), "These are excerpts", "assistant called read_file", sessions.Dir)
 		})
+	}
+}
+
+func TestAnUnusableModelSummarisesNothing(t *testing.T) {
+	t.Parallel()
+	var status atomic.Int64
+	p := agenttest.Start(t, agenttest.Options{Config: knownWindow, Model: func(scripted.Request) scripted.Reply {
+		return scripted.Reply{Status: int(status.Load()), Text: "Well.", Header: http.Header{"Retry-After": {"0"}}}
+	}})
+	p.Completes(p.Say("t", strings.Repeat("word ", smallWindow)))
+	for _, code := range []int64{http.StatusUnauthorized, http.StatusServiceUnavailable, http.StatusBadRequest} {
+		status.Store(code)
+		contains(t, p.Fails(p.Say("t", "Go on.")), fmt.Sprint("HTTP ", code))
+	}
+	status.Store(0)
+	p.Completes(p.Say("t", "Go on."))
+	if all := inLog[*events.ContextSummarised](t, p, "t"); len(all) != 1 || all[0].Summary != "Well." {
+		t.Errorf("there are %d summaries, want only the model's", len(all))
+	}
+}
+
+func TestTheNextSummaryIsMadeFromTheWholeOfTheLast(t *testing.T) {
+	t.Parallel()
+	summary := strings.Repeat("Before. ", 200) + fact + strings.Repeat(" After.", 200)
+	p := agenttest.Start(t, agenttest.Options{Config: knownWindow, Model: func(r scripted.Request) scripted.Reply {
+		if len(r.Tools) == 0 {
+			return scripted.Reply{Text: summary}
+		}
+		return scripted.Reply{Text: "Noted."}
+	}})
+	for range 12 {
+		p.Completes(p.Say("t", strings.Repeat("word ", 300)))
+	}
+	p.Completes(p.Say("t", strings.Repeat("word ", smallWindow)))
+	p.Completes(p.Say("t", "Go on."))
+	asked := slices.DeleteFunc(p.Requests(), func(r scripted.Request) bool { return len(r.Tools) > 0 })
+	if len(asked) < 2 {
+		t.Fatalf("there were %d summaries", len(asked))
+	}
+	for _, r := range asked[1:] {
+		contains(t, r.Messages[0].Text, summary)
 	}
 }
 

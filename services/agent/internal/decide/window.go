@@ -133,7 +133,7 @@ func (c *conversation) summarise(d *events.ContextSummarised) {
 		return
 	}
 	gone, kept := c.messages[:n], c.messages[n:]
-	c.summary = &model.Message{Role: model.User, Text: "The conversation so far has been summarised. For any detail, use grep on the folder " +
+	c.summary = &model.Message{Role: model.User, Summary: true, Text: "The conversation so far has been summarised. For any detail, use grep on the folder " +
 		sessions.Dir + ", or read_file on " + sessions.History + ".\n\n" + d.Summary}
 	c.summaryBytes = min(len(d.Summary), SummaryBytes(c.window))
 	c.messages, c.bytes = nil, 0

@@ -50,6 +50,8 @@ type Message struct {
 	Text   string
 	Images []Image
 
+	Summary bool // of a user: it stands for all that came before
+
 	Calls  []Call          // of an assistant
 	Native json.RawMessage // of an assistant: Reply.Native
 
@@ -109,6 +111,8 @@ type Error struct {
 	Overflow bool // a shorter conversation may get through
 	Once     bool // that overflow says nothing of the model's window
 	Filtered bool // the provider's content filter stopped it
+	// Unavailable says that the fault is not this request's, so any other would fail too.
+	Unavailable bool
 }
 
 func (e *Error) Error() string { return e.Message }

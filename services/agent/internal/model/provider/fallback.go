@@ -14,7 +14,7 @@ import (
 type fallbacks []model.Model
 
 func (chain fallbacks) Generate(ctx context.Context, req model.Request, stream func(model.Delta)) (model.Reply, error) {
-	var all model.Error
+	all := model.Error{Unavailable: true}
 	var messages []string
 	for i, m := range chain {
 		reply, err := m.Generate(ctx, req, stream)
@@ -31,7 +31,7 @@ func (chain fallbacks) Generate(ctx context.Context, req model.Request, stream f
 			break
 		}
 		all.Overflow = all.Overflow || failure.Overflow
-		all.Once = all.Overflow
+		all.Once, all.Unavailable = all.Overflow, all.Unavailable && failure.Unavailable
 	}
 	all.Message = strings.Join(messages, " The fallback failed too: ")
 	return model.Reply{}, &all

@@ -39,6 +39,8 @@ const (
 	unauthorized
 	unpaid
 	unknownModel
+
+	// The kinds from here on may be the doing of one request.
 	filtered
 	overflow
 	heavy // the request has too many bytes, whatever its tokens
