@@ -197,17 +197,15 @@ func TestAnUnusableModelSummarisesNothing(t *testing.T) {
 func TestTheNextSummaryIsMadeFromTheWholeOfTheLast(t *testing.T) {
 	t.Parallel()
 	summary := strings.Repeat("Before. ", 200) + fact + strings.Repeat(" After.", 200)
-	p := agenttest.Start(t, agenttest.Options{Config: knownWindow, Model: func(r scripted.Request) scripted.Reply {
+	p := agenttest.Start(t, agenttest.Options{Config: knownWindow + "agents: {default: {tools: [grep]}}", Model: func(r scripted.Request) scripted.Reply {
 		if len(r.Tools) == 0 {
 			return scripted.Reply{Text: summary}
 		}
 		return scripted.Reply{Text: "Noted."}
 	}})
-	for range 12 {
-		p.Completes(p.Say("t", strings.Repeat("word ", 300)))
+	for range 30 {
+		p.Completes(p.Say("t", strings.Repeat("word ", 400)))
 	}
-	p.Completes(p.Say("t", strings.Repeat("word ", smallWindow)))
-	p.Completes(p.Say("t", "Go on."))
 	asked := slices.DeleteFunc(p.Requests(), func(r scripted.Request) bool { return len(r.Tools) > 0 })
 	if len(asked) < 2 {
 		t.Fatalf("there were %d summaries", len(asked))

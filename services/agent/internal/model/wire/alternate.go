@@ -18,8 +18,8 @@ func (c *Client) alternate(pieces []Piece) []Piece {
 			continue
 		}
 		out = append(out, Piece{Role: p.Role, JSON: p.JSON})
-		if p.Text != "" {
-			later = append(later, Piece{Role: model.User, Text: p.Text, Images: p.Images})
+		if p.said != nil {
+			later = append(later, Piece{Role: model.User, said: p.said})
 		}
 		next := model.Assistant
 		if i+1 < len(pieces) {

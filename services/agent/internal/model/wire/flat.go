@@ -17,10 +17,13 @@ type Flat struct {
 	BeforeText, BeforeImages string
 }
 
+// said is the inside of a JSON string, and of a list of images.
+type said struct{ text, images string }
+
 // Said returns the piece for what the user says. The images are encoded already.
 func Said(text string, images [][]byte) Piece {
 	quoted := gjson.AppendJSONString(nil, text)
-	return Piece{Text: string(quoted[1 : len(quoted)-1]), Images: string(bytes.Join(images, []byte(",")))}
+	return Piece{said: &said{string(quoted[1 : len(quoted)-1]), string(bytes.Join(images, []byte(",")))}}
 }
 
 // Body splices a request. All that the user says between two replies is one
@@ -35,7 +38,7 @@ func (f *Flat) Body(instructions, tools string, messages []Piece) Body {
 		if m.JSON != "" {
 			b, comma = append(b, comma, m.JSON), ","
 		}
-		if m.Text != "" && from < 0 {
+		if m.said != nil && from < 0 {
 			from = i
 		}
 		if from >= 0 && (i+1 == len(messages) || messages[i+1].Role == model.Assistant) {
@@ -48,18 +51,18 @@ func (f *Flat) Body(instructions, tools string, messages []Piece) Body {
 // join keeps the text one string, as not every server takes a list of parts.
 func (f *Flat) join(b Body, pieces []Piece) Body {
 	before, end := `{"role":"user","content":"`, `"}`
-	if slices.ContainsFunc(pieces, func(p Piece) bool { return p.Images != "" }) {
+	if slices.ContainsFunc(pieces, func(p Piece) bool { return p.said != nil && p.said.images != "" }) {
 		before, end = f.BeforeText, "]}"
 	}
 	for _, p := range pieces {
-		if p.Text != "" {
-			b, before = append(b, before, p.Text), `\n\n---\n\n`
+		if p.said != nil {
+			b, before = append(b, before, p.said.text), `\n\n---\n\n`
 		}
 	}
 	before = f.BeforeImages
 	for _, p := range pieces {
-		if p.Images != "" {
-			b, before = append(b, before, p.Images), ","
+		if p.said != nil && p.said.images != "" {
+			b, before = append(b, before, p.said.images), ","
 		}
 	}
 	return append(b, end)

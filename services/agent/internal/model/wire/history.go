@@ -26,8 +26,7 @@ type Call struct{ ID, Name, Args string }
 type Piece struct {
 	Role model.Role
 	JSON string
-	// Text and Images are what it adds to a user's message, in the Flat form.
-	Text, Images string
+	said *said // what it adds to a user's message, in the Flat form
 }
 
 // pieceKey is all that a message's encoding depends on, beside the message.
