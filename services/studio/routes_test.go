@@ -257,3 +257,8 @@ func TestMarkdownLoadsAndRunsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAnswerThatWasCutOffIsMarked(t *testing.T) {
+	s := start(t, agenttest.Options{Model: func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Half a", Finish: "length"} }})
+	s.shows("owner", "/api/runs/"+s.Say("t", "go").ID+"/wait", `"output":"Half a","truncated":true`)
+}

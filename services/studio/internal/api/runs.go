@@ -63,6 +63,7 @@ func (c *call) cancel(in cancellation) (nothing, error) {
 type outcome struct {
 	State     client.State  `json:"state"`
 	Output    events.Value  `json:"output,omitempty"`
+	Truncated bool          `json:"truncated,omitempty" jsonschema:"The answer was cut off at the output limit."`
 	Status    events.Status `json:"status,omitempty" jsonschema:"That of the one call of a run that has no model."`
 	Error     string        `json:"error,omitempty" jsonschema:"Why it failed or was cancelled."`
 	Approvals []approval    `json:"approvals,omitempty" jsonschema:"What it waits for."`
@@ -85,7 +86,7 @@ func (c *call) wait() (outcome, error) {
 	o := outcome{State: reached.State}
 	switch d := reached.Last.Data.(type) {
 	case *events.RunCompleted:
-		o.Output, o.Status = d.Output, d.Status
+		o.Output, o.Truncated, o.Status = d.Output, d.Truncated, d.Status
 	case *events.RunFailed:
 		o.Error = d.Error
 	case *events.RunCancelled:

@@ -121,6 +121,7 @@ export class Transcript {
   'run.completed'(d, at) {
     if (!at.own || d.joined) return;
     if (d.output && this.#answers.get(at.event.runid) !== d.output) at.into.append(block(d.output));
+    if (d.truncated) at.into.append(problem('This answer was cut off at the model’s output limit.'));
     this.#foot(at);
   }
 
