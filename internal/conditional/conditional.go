@@ -21,11 +21,7 @@ func Lost(err error) bool {
 // whenever another writer came first. A missing key's value is nil. To write
 // nothing, change returns nil.
 func Update(ctx context.Context, kv jetstream.KeyValue, key string, change func(old []byte) ([]byte, error)) error {
-	for {
-		if err := update(ctx, kv, key, change); !Lost(err) {
-			return err
-		}
-	}
+	return Retry(ctx, Lost, func() error { return update(ctx, kv, key, change) })
 }
 
 func update(ctx context.Context, kv jetstream.KeyValue, key string, change func([]byte) ([]byte, error)) error {

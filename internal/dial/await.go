@@ -19,10 +19,7 @@ import (
 const retryEvery = 500 * time.Millisecond
 
 // What a cluster answers while some of its servers are down.
-const (
-	errCodeNoPeers       jetstream.ErrorCode = 10005
-	errCodeStreamOffline jetstream.ErrorCode = 10118
-)
+const errCodeNoPeers jetstream.ErrorCode = 10005
 
 type passing struct{ error }
 
@@ -33,8 +30,7 @@ func (p passing) Unwrap() error { return p.error }
 func passes(err error) bool {
 	_, marked := errors.AsType[passing](err)
 	api, answered := errors.AsType[*jetstream.APIError](err)
-	return marked || election.Explains(err) ||
-		answered && (api.ErrorCode == errCodeNoPeers || api.ErrorCode == errCodeStreamOffline)
+	return marked || election.Explains(err) || answered && api.ErrorCode == errCodeNoPeers
 }
 
 // unreachable tells a server that is not there from one that refuses us, or that we refuse.

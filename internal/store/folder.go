@@ -2,8 +2,8 @@ package store
 
 import (
 	"context"
-	"encoding/base64"
-	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,8 +16,9 @@ func (s *Store) PutUnder(ctx context.Context, folder string, data []byte) (strin
 	return name, s.put(ctx, name, data)
 }
 
-// ObjectsUnder lists a folder's objects from the subjects of their records, which reads none of them.
-func (s *Store) ObjectsUnder(ctx context.Context, folder string) (names []string, err error) {
+// ObjectsUnder lists a folder from the subjects of the store, which reads no object.
+// It gives each name with its subjects of chunks, those of unfinished uploads too.
+func (s *Store) ObjectsUnder(ctx context.Context, folder string) (map[string][]string, error) {
 	if _, err := s.objects(ctx); err != nil {
 		return nil, err
 	}
@@ -25,32 +26,46 @@ func (s *Store) ObjectsUnder(ctx context.Context, folder string) (names []string
 	if err != nil {
 		return nil, err
 	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(objectRecords+">"))
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(objectRoot+">"))
 	if err != nil {
 		return nil, err
 	}
+	if c := info.Cluster; c != nil && len(c.Replicas) > 0 && c.Leader == "" {
+		return nil, fmt.Errorf("list %s: only a replica answered: %w", objectStream, jetstream.ErrNoStreamResponse)
+	}
+	found := map[string][]string{}
 	for subject := range info.State.Subjects {
-		name, err := base64.URLEncoding.DecodeString(strings.TrimPrefix(subject, objectRecords))
-		if err == nil && strings.HasPrefix(string(name), folder+"/") {
-			names = append(names, string(name))
+		if name := nameIn(subject); strings.HasPrefix(name, folder+"/") {
+			chunks := found[name]
+			if strings.HasPrefix(subject, objectChunks) {
+				chunks = append(chunks, subject)
+			}
+			found[name] = chunks
 		}
 	}
-	return names, nil
+	return found, nil
 }
 
-// RemoveObject deletes an object, unless it was stored again at or after the given time.
-func (s *Store) RemoveObject(ctx context.Context, name string, before time.Time) error {
-	objects, err := s.objects(ctx)
-	if err != nil {
+// RemoveObject deletes an object and the chunks that were listed with it, unless
+// it was stored again at or after the given time.
+func (s *Store) RemoveObject(ctx context.Context, name string, chunks []string, before time.Time) error {
+	o, err := s.object(ctx, name)
+	if err != nil || !o.Deleted && !o.stored.Before(before) {
 		return err
 	}
-	// One that is half deleted is still found, and finished.
-	info, err := objects.GetInfo(ctx, name, jetstream.GetObjectInfoShowDeleted())
-	if err == nil && (info.Deleted || info.ModTime.Before(before)) {
-		err = objects.Delete(ctx, name)
+	// The record goes first. An upload that is under way then finds that it has
+	// moved, and sends its chunks anew. A deletion that is half done still finds its own.
+	o.Deleted, o.Size, o.Chunks, o.Digest = true, 0, 0, ""
+	if err := s.writeRecord(ctx, o); err != nil {
+		return err
 	}
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		return nil
+	if own := objectChunks + o.NUID; !slices.Contains(chunks, own) {
+		chunks = append(chunks, own) // not every writer puts the name in the subject
 	}
-	return err
+	for _, subject := range chunks {
+		if err := s.purge(ctx, objectStream, subject); err != nil {
+			return err
+		}
+	}
+	return nil
 }

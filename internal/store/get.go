@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -37,6 +38,7 @@ func (s *Store) FromLeader(ctx context.Context, stream string, q Query) (Record,
 			Subject    string
 			Seq        uint64
 			Hdrs, Data []byte
+			Time       time.Time
 		}
 	}
 	switch err := json.Unmarshal(m.Data, &reply); {
@@ -48,7 +50,7 @@ func (s *Store) FromLeader(ctx context.Context, stream string, q Query) (Record,
 		return Record{}, fmt.Errorf("read %s: %w", stream, reply.Error)
 	}
 	header, _ := nats.DecodeHeadersMsg(reply.Message.Hdrs) // a message may have none
-	return Record{Subject: reply.Message.Subject, Header: header, Body: reply.Message.Data, Seq: reply.Message.Seq}, nil
+	return Record{Subject: reply.Message.Subject, Header: header, Body: reply.Message.Data, Seq: reply.Message.Seq, Time: reply.Message.Time}, nil
 }
 
 // insist makes a request that is harmless to repeat. One that went to a dead
@@ -82,10 +84,12 @@ func (s *Store) insist(ctx context.Context, subject string, body []byte) (*nats.
 
 // Direct returns the messages of the log that q selects, from any replica. One
 // that lags gives too few, and so does one that fails, but never a wrong one.
-func (s *Store) Direct(ctx context.Context, q Query) []Record {
+func (s *Store) Direct(ctx context.Context, q Query) []Record { return s.direct(ctx, Log.Name, q) }
+
+func (s *Store) direct(ctx context.Context, stream string, q Query) []Record {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout/5)
 	defer cancel()
-	subject := "$JS.API.DIRECT.GET." + Log.Name
+	subject := "$JS.API.DIRECT.GET." + stream
 	if q.Batch == 0 {
 		m, err := s.nc.RequestWithContext(ctx, subject, q.json())
 		if err != nil || m.Header.Get("Status") != "" {

@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"path"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -15,8 +13,12 @@ import (
 // MaxObject is the most bytes that an object may have.
 const MaxObject = 128 << 20
 
-// remembered is how many names Put keeps, to spare itself a look at the store.
-const remembered = 1024
+const (
+	// remembered is how many names Put keeps, to spare itself a look at the store.
+	remembered = 1024
+	// chunksAtOnce keeps a read well under what the broker will queue for one connection.
+	chunksAtOnce = 16
+)
 
 // Put stores what many threads share, such as instructions, and returns its
 // name, which is its hash.
@@ -25,7 +27,8 @@ func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
 	if _, ok := s.stored.Load(name); ok {
 		return name, nil
 	}
-	if err := s.put(ctx, name, data); err != nil {
+	// Runs that start together store the same instructions.
+	if _, err, _ := s.putting.Do(name, func() (any, error) { return nil, s.put(ctx, name, data) }); err != nil {
 		return "", err
 	}
 	if s.puts.Add(1)%remembered == 0 {
@@ -35,43 +38,50 @@ func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
 	return name, nil
 }
 
-// errReplaced counts as a missing object: what was stored under the name is gone.
-var errReplaced = fmt.Errorf("%w: what is there does not have the hash that names it", jetstream.ErrObjectNotFound)
+var (
+	// errReplaced counts as a missing object: what was stored under the name is gone.
+	errReplaced = fmt.Errorf("%w: what is there does not have the hash that names it", jetstream.ErrObjectNotFound)
+	errDamaged  = errors.New("a part of the object is missing")
+)
 
 // Get returns a stored object, if it has the hash that names it. Every service
 // may write to the store, so the store's own digest proves nothing.
+// [jetstream.ErrObjectNotFound] is the leader's word, never a replica's.
 func (s *Store) Get(ctx context.Context, name string) ([]byte, error) {
-	objects, err := s.objects(ctx)
+	o, err := s.object(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	// A replica may not have heard of the object yet.
-	for delay := 5 * time.Millisecond; ; delay *= 2 {
-		data, err := fetch(ctx, objects, name)
-		if !errors.Is(err, jetstream.ErrObjectNotFound) {
-			return data, err
-		}
-		if delay > time.Second {
-			s.stored.Delete(name) // so that the next Put mends it
-			return nil, err
-		}
-		if err := Pause(ctx, delay); err != nil {
-			return nil, err
-		}
+	data, err := s.contents(ctx, o)
+	if err != nil {
+		s.stored.Delete(name) // so that the next Put mends it
 	}
+	return data, err
 }
 
-func fetch(ctx context.Context, objects jetstream.ObjectStore, name string) ([]byte, error) {
-	object, err := objects.Get(ctx, name)
-	if err != nil {
-		return nil, err
+// contents reads chunks from any replica, and from the leader when one has none to give.
+func (s *Store) contents(ctx context.Context, o object) ([]byte, error) {
+	if o.Deleted {
+		return nil, jetstream.ErrObjectNotFound
 	}
-	defer func() { _ = object.Close() }()
-	data, err := io.ReadAll(io.LimitReader(object, MaxObject+1))
-	if err != nil {
-		return nil, err
+	data := make([]byte, 0, min(o.Size, MaxObject))
+	for left, seq := int(o.Chunks), uint64(1); left > 0 && len(data) <= MaxObject; {
+		batch := s.direct(ctx, objectStream, Query{Seq: seq, Next: objectChunks + o.NUID, Batch: min(left, chunksAtOnce)})
+		if len(batch) == 0 {
+			chunk, err := s.FromLeader(ctx, objectStream, Query{Seq: seq, Next: objectChunks + o.NUID})
+			if err != nil {
+				return nil, err
+			}
+			if chunk.Seq == 0 {
+				return nil, fmt.Errorf("read %s: %w", o.Name, errDamaged)
+			}
+			batch = []Record{chunk}
+		}
+		for _, chunk := range batch {
+			data, left, seq = append(data, chunk.Body...), left-1, chunk.Seq+1
+		}
 	}
-	if hash(data) != path.Base(name) {
+	if hash(data) != path.Base(o.Name) {
 		return nil, errReplaced
 	}
 	return data, nil

@@ -2,6 +2,7 @@ package store
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -13,7 +14,8 @@ type Record struct {
 	Header  nats.Header
 	Body    []byte
 	Seq     uint64
-	Late    bool // delivered long after it was stored, so more may have followed
+	Time    time.Time // when it was stored; only [Store.FromLeader] says
+	Late    bool      // delivered long after it was stored, so more may have followed
 }
 
 // Relayed reads a message that the server sent on from a stream, in answer to

@@ -8,6 +8,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/tendonhq/tendon/internal/conditional"
+	"github.com/tendonhq/tendon/internal/election"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -60,6 +63,16 @@ func Open(ctx context.Context, nc *nats.Conn, replicas int, log *slog.Logger) (*
 
 // JetStream returns the client that the store uses.
 func (s *Store) JetStream() jetstream.JetStream { return s.js }
+
+// Passing reports whether a write that failed with err is worth another attempt:
+// it met another write, or an election, or got no answer.
+func (s *Store) Passing(err error) bool {
+	if _, answered := errors.AsType[*jetstream.APIError](err); answered {
+		return conditional.Lost(err) || election.Explains(err)
+	}
+	_, foreign := errors.AsType[formatError](err)
+	return !foreign && !s.nc.IsClosed() && !errors.Is(err, nats.ErrMaxPayload)
+}
 
 // Pause waits for d, unless ctx ends first.
 func Pause(ctx context.Context, d time.Duration) error {

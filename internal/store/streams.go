@@ -100,13 +100,17 @@ func provision[T any](ctx context.Context, s *Store, name string, open func(jets
 	return opened, nil
 }
 
+type formatError string
+
+func (e formatError) Error() string { return string(e) }
+
 func checkFormat(cfg jetstream.StreamConfig) error {
 	found, err := strconv.Atoi(cfg.Metadata[formatKey])
 	switch {
 	case err != nil:
-		return errors.New("it was not created by Tendon; use a NATS account of Tendon's own")
+		return formatError("it was not created by Tendon; use a NATS account of Tendon's own")
 	case found > format:
-		return fmt.Errorf("it is in format %d and this Tendon reads up to %d; upgrade Tendon", found, format)
+		return formatError(fmt.Sprintf("it is in format %d and this Tendon reads up to %d; upgrade Tendon", found, format))
 	}
 	return nil
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -13,104 +11,94 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/conditional"
-	"github.com/tendonhq/tendon/internal/election"
 )
 
-// The layout of a NATS object store: an object is a record that names a subject of chunks.
-const (
-	objectStream  = "OBJ_" + objectBucket
-	objectRecords = "$O." + objectBucket + ".M."
-	objectChunks  = "$O." + objectBucket + ".C."
-	chunkSize     = 128 << 10
-)
+const chunkSize = 128 << 10
 
-func recordSubject(name string) string {
-	return objectRecords + base64.URLEncoding.EncodeToString([]byte(name))
-}
-
-// put never replaces a sound object: that would pull the chunks from under a reader.
-func (s *Store) put(ctx context.Context, name string, data []byte) error {
-	objects, err := s.objects(ctx)
-	if err != nil {
-		return err
-	}
-	// Runs that start together store the same instructions.
-	_, err, _ = s.putting.Do(name, func() (any, error) {
-		for {
-			record, err := s.FromLeader(ctx, objectStream, Query{Last: recordSubject(name)})
-			if err != nil {
-				return nil, err
-			}
-			if sound, err := s.sound(ctx, objects, name, record); sound || err != nil {
-				return nil, err
-			}
-			if err := s.upload(ctx, name, data, record.Seq); !conditional.Lost(err) {
-				return nil, err
-			}
-		}
-	})
-	return err
-}
-
-// sound reports whether a record leads to the data that has its name. The
-// chunks are counted first, since a read would wait for one that is missing.
-func (s *Store) sound(ctx context.Context, objects jetstream.ObjectStore, name string, record Record) (bool, error) {
-	var object jetstream.ObjectInfo
-	if json.Unmarshal(record.Body, &object) != nil || object.Deleted {
-		return false, nil //nolint:nilerr // there is no record
-	}
-	stream, err := s.js.Stream(ctx, objectStream)
-	if err != nil {
-		return false, err
-	}
-	chunks := objectChunks + object.NUID
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(chunks))
-	if err != nil || info.State.Subjects[chunks] != uint64(object.Chunks) {
-		return false, err
-	}
-	switch _, err := fetch(ctx, objects, name); {
-	case errors.Is(err, errReplaced):
-		return false, nil
-	case errors.Is(err, jetstream.ErrObjectNotFound):
-		return true, nil // by a replica that is behind the leader
-	default:
-		return err == nil, err
-	}
-}
-
-// upload writes an object, if its record is still the one at the given sequence.
+// An upload stores one object, in as many attempts as it takes.
 //
 // The client library's own Put sends the record before it knows that the chunks
 // are stored, and purges them when the record's ack is lost. Either leaves a
 // record that cannot be read. Here a record that may exist always has its chunks.
-func (s *Store) upload(ctx context.Context, name string, data []byte, replaces uint64) error {
-	digest := sha256.New()
-	object := jetstream.ObjectInfo{
-		ObjectMeta: jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: chunkSize}},
-		Bucket:     objectBucket, NUID: rand.Text(), Size: uint64(len(data)),
+type upload struct {
+	store *Store
+	name  string
+	data  []byte
+
+	sent     *object  // its chunks are stored, and its record is yet to be
+	unwanted []string // ids of chunks that no record can name
+}
+
+// put is as patient as an append. It never replaces a sound object: that would
+// pull the chunks from under a reader.
+func (s *Store) put(ctx context.Context, name string, data []byte) error {
+	u := &upload{store: s, name: name, data: data}
+	defer u.discard(ctx)
+	return conditional.Retry(ctx, s.Passing, func() error { return u.attempt(ctx) })
+}
+
+func (u *upload) attempt(ctx context.Context) error {
+	there, err := u.store.object(ctx, u.name)
+	if err != nil {
+		return err
 	}
-	for chunk := range slices.Chunk(data, chunkSize) {
-		if _, err := s.js.Publish(ctx, objectChunks+object.NUID, chunk); err != nil {
-			s.discard(ctx, object)
+	if u.sent != nil && u.sent.seq != there.seq {
+		// Either our record has landed, or it never will.
+		if u.sent.NUID != there.NUID {
+			u.unwant(u.sent.NUID)
+		}
+		u.sent = nil
+	}
+	if u.sent == nil {
+		_, err := u.store.contents(ctx, there)
+		if !errors.Is(err, jetstream.ErrObjectNotFound) && !errors.Is(err, errDamaged) {
 			return err
 		}
-		digest.Write(chunk)
-		object.Chunks++
+		if u.sent, err = u.sendChunks(ctx, there.seq); err != nil {
+			return err
+		}
 	}
-	object.Digest = jetstream.GetObjectDigestValue(digest)
-	record, _ := json.Marshal(object) // plain data always encodes
-	_, err := s.js.PublishMsg(ctx,
-		&nats.Msg{Subject: recordSubject(name), Data: record, Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}},
-		jetstream.WithExpectLastSequencePerSubject(replaces))
-	if _, refused := errors.AsType[*jetstream.APIError](err); refused && !election.Explains(err) {
-		s.discard(ctx, object)
+	err = u.store.writeRecord(ctx, *u.sent)
+	if err == nil || !conditional.Lost(err) && u.store.Passing(err) {
+		u.unwanted = slices.DeleteFunc(u.unwanted, func(id string) bool { return id == u.sent.NUID }) // a record may name them now
 	}
 	return err
 }
 
-// discard drops chunks that no record names. If it cannot, they only take up room.
-func (s *Store) discard(ctx context.Context, object jetstream.ObjectInfo) {
-	ctx, cancel := context.WithTimeout(ctx, repeatAfter)
+// sendChunks returns the record that is to replace the one at seq.
+func (u *upload) sendChunks(ctx context.Context, seq uint64) (*object, error) {
+	o := &object{seq: seq, ObjectInfo: jetstream.ObjectInfo{
+		ObjectMeta: jetstream.ObjectMeta{Name: u.name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: chunkSize}},
+		Bucket:     objectBucket, NUID: rand.Text() + beforeName + encodeName(u.name), Size: uint64(len(u.data)),
+	}}
+	digest := sha256.New()
+	for chunk := range slices.Chunk(u.data, chunkSize) {
+		err := u.store.publish(ctx, &nats.Msg{Subject: objectChunks + o.NUID, Data: chunk})
+		if err == nil || u.store.Passing(err) && !errors.Is(err, jetstream.ErrNoStreamResponse) {
+			u.unwant(o.NUID) // until its record is sent
+		}
+		if err != nil {
+			return nil, err
+		}
+		digest.Write(chunk)
+		o.Chunks++
+	}
+	o.Digest = jetstream.GetObjectDigestValue(digest)
+	return o, nil
+}
+
+func (u *upload) unwant(id string) {
+	if !slices.Contains(u.unwanted, id) {
+		u.unwanted = append(u.unwanted, id)
+	}
+}
+
+// discard rolls unwanted chunks up into an empty one, which unlike a purge any
+// writer may do. What it leaves is found by [Store.RemoveObject].
+func (u *upload) discard(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), repeatAfter)
 	defer cancel()
-	_ = s.purge(ctx, objectStream, objectChunks+object.NUID)
+	for _, id := range u.unwanted {
+		_ = u.store.publish(ctx, &nats.Msg{Subject: objectChunks + id, Header: rollUp()})
+	}
 }

@@ -47,8 +47,8 @@ func (j keeper) Purge(ctx context.Context, thread string, release func(events.Ev
 // purgeObjects removes the thread's payloads, but for those of its next life,
 // which begins with the tombstone live[0].
 func (j *Journal) purgeObjects(ctx context.Context, thread string, live []Entry) error {
-	names, err := j.store.ObjectsUnder(ctx, events.Token(thread))
-	if err != nil || len(names) == 0 {
+	objects, err := j.store.ObjectsUnder(ctx, events.Token(thread))
+	if err != nil || len(objects) == 0 {
 		return err
 	}
 	needed, err := j.inbox(ctx, inboxDepth)
@@ -56,11 +56,11 @@ func (j *Journal) purgeObjects(ctx context.Context, thread string, live []Entry)
 		return err
 	}
 	needed = append(needed, live...)
-	for _, name := range names {
+	for name, chunks := range objects {
 		if slices.ContainsFunc(needed, func(e Entry) bool { return e.from.ref == name }) {
 			continue
 		}
-		if err := j.store.RemoveObject(ctx, name, live[0].Time); err != nil {
+		if err := j.store.RemoveObject(ctx, name, chunks, live[0].Time); err != nil {
 			return err
 		}
 	}

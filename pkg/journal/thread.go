@@ -11,22 +11,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/conditional"
-	"github.com/tendonhq/tendon/internal/election"
 	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/traceid"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
-const (
-	// ackTimeout is how long one attempt to append waits for its answer.
-	ackTimeout = 2500 * time.Millisecond
-	// appendPatience is how long an append keeps trying while the broker is away.
-	appendPatience = 30 * time.Second
-)
+// ackTimeout is how long one attempt to append waits for its answer.
+const ackTimeout = 2500 * time.Millisecond
 
 // A State is what a thread's events add up to, for one reader.
 //
@@ -89,8 +83,7 @@ func (t *Thread[S]) Append(ctx context.Context, decide func(S) events.Event) (En
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var doubtful []string // ids of attempts that got no answer, and may have landed
-	var giveUp time.Time
-	for delay := time.Millisecond; ; {
+	for backoff := (conditional.Backoff{}); ; {
 		e := decide(t.state)
 		if e.Data == nil {
 			return Entry{}, nil
@@ -128,17 +121,13 @@ func (t *Thread[S]) Append(ctx context.Context, decide func(S) events.Event) (En
 			continue
 		}
 		// Another proposal is in flight, or the stream has no leader.
-		if giveUp.IsZero() {
-			giveUp = time.Now().Add(appendPatience)
-		}
-		if time.Now().After(giveUp) || store.Pause(ctx, delay) != nil {
+		if !backoff.Wait(ctx) {
 			return Entry{}, fmt.Errorf("append %s: %w", e.Data.Type(), errors.Join(err, readErr, ctx.Err()))
 		}
-		delay = min(2*delay, 250*time.Millisecond)
 	}
 }
 
-// errRefused marks an append that certainly failed, and would fail again.
+// errRefused marks an append that certainly failed, and is not worth another attempt.
 var errRefused = errors.New("refused")
 
 // publish makes one conditional append. It sets no Nats-Msg-Id: the loser of a
@@ -153,7 +142,7 @@ func (t *Thread[S]) publish(ctx context.Context, e events.Event) (Entry, error) 
 	if err != nil {
 		return Entry{}, fmt.Errorf("%w: %w", errRefused, err)
 	}
-	msg, size, err := j.message(ctx, subject, e)
+	msg, size, err := j.message(ctx, subject, e) // which waits out an election by itself
 	if err != nil {
 		return Entry{}, fmt.Errorf("%w: %w", errRefused, err)
 	}
@@ -166,8 +155,7 @@ func (t *Thread[S]) publish(ctx context.Context, e events.Event) (Entry, error) 
 		jetstream.WithExpectLastSequenceForSubject(t.last, events.ThreadFilter(events.LogRoot, t.name)),
 		jetstream.WithRetryAttempts(0))
 	if err != nil {
-		_, answered := errors.AsType[*jetstream.APIError](err)
-		if j.nc.IsClosed() || errors.Is(err, nats.ErrMaxPayload) || answered && !conditional.Lost(err) && !election.Explains(err) {
+		if !j.store.Passing(err) {
 			err = fmt.Errorf("%w: %w", errRefused, err)
 		}
 		return Entry{}, err
