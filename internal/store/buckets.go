@@ -7,6 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tendonhq/tendon/internal/conditional"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -45,6 +46,29 @@ func (s *Store) Named(ctx context.Context, bucket, name string) ([]byte, error) 
 		return nil, nil //nolint:nilerr // it is in no bucket
 	}
 	return s.Lookup(ctx, bucket, events.Token(name))
+}
+
+// Create gives a key a value unless it has one, and returns the one that it has then.
+//
+// A bucket's own Create also says that the key exists when a write is in flight
+// that may never land, or when a replica has not heard of its removal.
+func (s *Store) Create(ctx context.Context, bucket, key string, value []byte) (held []byte, err error) {
+	kv, err := s.Bucket(ctx, bucket)
+	if err != nil {
+		return nil, err
+	}
+	err = conditional.Retry(ctx, conditional.Lost, func() (err error) {
+		held = value
+		_, conflict := kv.Create(ctx, key, value)
+		if !conditional.Lost(conflict) {
+			return conflict
+		}
+		if held, err = s.Lookup(ctx, bucket, key); held == nil && err == nil {
+			return conflict
+		}
+		return err
+	})
+	return held, err
 }
 
 // Drop erases the keys that match from one of Tendon's buckets. It tells no

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/clip"
@@ -121,19 +118,20 @@ func (s *service) store(ctx context.Context, a events.Approval) (stored bool, er
 	if err != nil {
 		return false, err
 	}
-	pending, err := store.Of(s.journal).Bucket(ctx, events.ApprovalBucket)
-	if err != nil {
-		return false, err
-	}
-	if _, err = pending.Create(ctx, events.Token(a.ID), value); !errors.Is(err, jetstream.ErrKeyExists) {
+	held, err := store.Of(s.journal).Create(ctx, events.ApprovalBucket, events.Token(a.ID), value)
+	switch owner := calls.ThreadOf(held); {
+	case err != nil, owner == a.Thread:
 		return err == nil, err
-	}
-	taken, err := store.Of(s.journal).Named(ctx, events.ApprovalBucket, a.ID)
-	owner := calls.ThreadOf(taken)
-	if err == nil && owner != a.Thread {
+	case owner != "":
 		s.journal.Logger().Warn("passed over a suspension", "thread", a.Thread, "reason", "its id is another thread's")
+		return false, nil
 	}
-	return err == nil && owner == a.Thread, err
+	// What is there is no record, and gives way.
+	pending, err := store.Of(s.journal).Bucket(ctx, events.ApprovalBucket)
+	if err == nil {
+		_, err = pending.Put(ctx, events.Token(a.ID), value)
+	}
+	return err == nil, err
 }
 
 func shorten(text string, most int) string {
@@ -165,12 +163,8 @@ func (s *service) move(ctx context.Context, id string, a events.Approval) error 
 		}
 		folded.View(look)
 	}
-	settled, err := store.Of(s.journal).Bucket(ctx, calls.SettledBucket)
-	if err != nil {
-		return err
-	}
 	value, _ := json.Marshal(record) // plain data always encodes
-	if _, err := settled.Create(ctx, events.Token(id), value); err != nil && !errors.Is(err, jetstream.ErrKeyExists) {
+	if _, err := store.Of(s.journal).Create(ctx, calls.SettledBucket, events.Token(id), value); err != nil {
 		return err
 	}
 	return store.Of(s.journal).Remove(ctx, events.ApprovalBucket, events.Token(id))
