@@ -74,11 +74,11 @@ func walk(ctx context.Context, j *journal.Journal, bucket, filter string, take f
 	first, last := max(state.FirstSeq, 1), state.LastSeq
 	r, matches := reader{j.Conn(), bucket, "$KV." + bucket + "." + filter}, 0
 	for ; last >= first && state.LastSeq-last < fresh; last-- {
-		switch msg, err := stream.GetMsg(ctx, last); {
-		case errors.Is(err, jetstream.ErrMsgNotFound):
+		switch msg, err := store.Of(j).FromLeader(ctx, "KV_"+bucket, store.Query{Seq: last}); {
 		case err != nil:
 			return err
-		case !take(msg.Data):
+		case msg.Seq == 0:
+		case !take(msg.Body):
 			return nil
 		case r.matches(msg.Subject):
 			matches++

@@ -47,3 +47,23 @@ func TestEveryMatchComesNewestFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastWrittenComeFromTheLeader(t *testing.T) {
+	j := brokertest.Start(t).Open(t)
+	_, err := store.Of(j).Create(t.Context(), "tendon-runs", "a", []byte("7"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	direct, err := j.Conn().SubscribeSync("$JS.API.DIRECT.GET.>")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []int
+	for i := range newest.Values[int](t.Context(), j, "tendon-runs", ">") {
+		got = append(got, i)
+	}
+	_ = j.Conn().Flush()
+	if asked, _, _ := direct.Pending(); asked > 0 || !slices.Equal(got, []int{7}) {
+		t.Errorf("got %v, and asked any replica %d times", got, asked)
+	}
+}

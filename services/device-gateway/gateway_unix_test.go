@@ -113,6 +113,7 @@ func TestTwoGatewaysSendTellAndTriggerOnce(t *testing.T) {
 	brokertest.Until(t, "the lamp is told of", func() bool {
 		return slices.ContainsFunc(h.told(), func(e events.DeviceEvent) bool { return online(e.Data.Device) })
 	})
+	brokertest.Lag(t, h.Journal, "KV_tendon-devices") // a cooldown holds all the same
 	first, before := h.Service, len(h.told())
 	h.Serve(h.gateway)
 	for _, state := range []string{"on", "off", "on", "off"} {

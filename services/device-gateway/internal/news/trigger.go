@@ -3,15 +3,13 @@ package news
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/gate"
 )
@@ -38,12 +36,12 @@ func (t *teller) fire(ctx context.Context, e events.DeviceEvent, momentary []str
 			continue
 		}
 		key := "fired." + digest(name, e.Data.ID)
-		var last time.Time
-		if entry, err := t.kv.Get(ctx, key); err == nil {
-			_ = last.UnmarshalText(entry.Value()) // else it has never fired
-		} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
+		fired, err := store.Of(t.journal).Lookup(ctx, bucket, key)
+		if err != nil {
 			return err
 		}
+		var last time.Time
+		_ = last.UnmarshalText(fired) // else it has never fired
 		if e.Time.Equal(last) || e.Time.Sub(last).Abs() < trigger.Cooldown.Std() {
 			continue
 		}
