@@ -81,9 +81,14 @@ func abandonable(ctx context.Context, connect func() (*nats.Conn, error)) (*nats
 	}
 }
 
+// PinnedKeys returns the only keys whose decisions count, if the environment names any.
+func PinnedKeys(getenv func(string) string) []string {
+	return strings.Fields(strings.ReplaceAll(getenv("TENDON_APPROVAL_KEYS"), ",", " "))
+}
+
 // Journal opens the log with the settings that the environment gives.
 func Journal(ctx context.Context, nc *nats.Conn, getenv func(string) string, log *slog.Logger) (*journal.Journal, error) {
-	opts := journal.Options{Logger: log, ApprovalKeys: strings.Fields(strings.ReplaceAll(getenv("TENDON_APPROVAL_KEYS"), ",", " "))}
+	opts := journal.Options{Logger: log, ApprovalKeys: PinnedKeys(getenv)}
 	if text := getenv("TENDON_NATS_REPLICAS"); text != "" {
 		var err error
 		if opts.Replicas, err = strconv.Atoi(text); err != nil || opts.Replicas < 1 || opts.Replicas > 5 {

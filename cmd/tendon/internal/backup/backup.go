@@ -39,7 +39,7 @@ type Manifest struct {
 	Format  int       `json:"format"`
 	Made    time.Time `json:"made"`
 	Events  uint64    `json:"events"`
-	Keys    []string  `json:"keys"` // the public keys that decisions were signed with
+	Keys    []string  `json:"keys"` // the public keys whose decisions count
 	Streams []stream  `json:"streams"`
 	Roots   []root    `json:"roots"`
 }
@@ -106,8 +106,11 @@ func write(ctx context.Context, j *journal.Journal, cfg *config.Config, to io.Wr
 	}
 	var filesErr error // a file that went away is explained by a stream that moved
 	m.Roots, filesErr = saveRoots(ctx, cfg, archive)
-	if m.Keys, err = keys(ctx, js); err != nil {
-		return nil, err
+	// The bucket keeps every key that ever signed, a stolen one too.
+	if m.Keys = dial.PinnedKeys(cfg.Getenv); len(m.Keys) == 0 {
+		if m.Keys, err = keys(ctx, js); err != nil {
+			return nil, err
+		}
 	}
 	after, err := list(ctx, js)
 	switch {

@@ -15,6 +15,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/internal/store"
+	"github.com/tendonhq/tendon/pkg/events"
 )
 
 func must(t *testing.T, errs ...error) {
@@ -72,5 +73,34 @@ func TestObjectsSurviveAndBadFilesAreRefused(t *testing.T) {
 		must(t, os.WriteFile(bad, data, 0o600))
 		_, err := backup.Open(bad)
 		refuses(t, err, why)
+	}
+}
+
+func TestAKeyThatIsNoLongerPinnedIsNotTrustedAgain(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "state.zip")
+	pinning := func(keys string) *config.Config {
+		cfg, err := config.Parse(t.TempDir(), nil, func(name string) string { return map[string]string{"TENDON_APPROVAL_KEYS": keys}[name] })
+		must(t, err)
+		cfg.StateDir = t.TempDir()
+		return cfg
+	}
+	from := brokertest.Start(t).Open(t)
+	for _, key := range []string{"USTOLEN", "UNEW"} {
+		_, err := store.Of(from).Create(ctx, events.KeyBucket, key, []byte("{}"))
+		must(t, err)
+	}
+	_, err := backup.Save(ctx, from, pinning("UNEW"), path)
+	must(t, err)
+	f, err := backup.Open(path)
+	must(t, err)
+	defer f.Close()
+
+	site := brokertest.Start(t)
+	_, err = f.Restore(ctx, site.Open(t), pinning("UNEW"))
+	must(t, err)
+	for key, want := range map[string]bool{"USTOLEN": false, "UNEW": true} {
+		if value, err := store.Of(site.Open(t)).Lookup(ctx, events.KeyBucket, key); (value != nil) != want || err != nil {
+			t.Errorf("the bucket has %q for %s, with error %v", value, key, err)
+		}
 	}
 }

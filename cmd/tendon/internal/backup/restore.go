@@ -19,6 +19,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tendonhq/tendon/internal/config"
+	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -133,8 +134,26 @@ func (f *File) restoreStreams(ctx context.Context, js jetstream.JetStream, there
 			err = fmt.Errorf("restore the stream %s: %w", restored[i], err)
 		}
 	}
+	if err == nil {
+		err = f.dropUntrusted(ctx, js)
+	}
 	for i := 0; i < len(restored) && err != nil; i++ {
 		err = errors.Join(err, js.DeleteStream(context.WithoutCancel(ctx), restored[i]))
+	}
+	return err
+}
+
+// dropUntrusted takes from the bucket the keys that did not count where the
+// backup was made. In a place that pins none, they would count again.
+func (f *File) dropUntrusted(ctx context.Context, js jetstream.JetStream) error {
+	all, err := keys(ctx, js)
+	all = slices.DeleteFunc(all, func(key string) bool { return slices.Contains(f.Keys, key) })
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	bucket, err := js.KeyValue(ctx, events.KeyBucket)
+	for i := 0; i < len(all) && err == nil; i++ {
+		err = bucket.Purge(ctx, all[i])
 	}
 	return err
 }
@@ -191,9 +210,9 @@ func (f *File) fits(cfg *config.Config, log *jetstream.StreamInfo) error {
 			return fmt.Errorf("the backup has a workspace %q that this configuration lacks, or divides among users differently; restore with its tendon.yaml", r.Workspace)
 		}
 	}
-	pinned := cfg.Getenv("TENDON_APPROVAL_KEYS")
+	pinned := dial.PinnedKeys(cfg.Getenv)
 	for _, key := range f.Keys {
-		if pinned != "" && !strings.Contains(pinned, key) {
+		if len(pinned) > 0 && !slices.Contains(pinned, key) {
 			return fmt.Errorf("the backup's decisions would not count here; add %s to TENDON_APPROVAL_KEYS, for every service", key)
 		}
 	}
