@@ -61,6 +61,12 @@ func (a *audit) checkCalls() map[*job]bool {
 		if (c.tool == "charge" || c.tool == "delete") && !c.claimed.IsZero() && c.verdict != events.Approve {
 			a.fail("a claim without approval", "%s of %s", c.tool, c.job.id)
 		}
+		if c.job.kind == "large" && result.Status == events.OK {
+			a.seen["large results"]++
+			if result.Output.String() != "added"+bulk {
+				a.fail("a large result that is not whole", "%s has %d bytes", c.job.id, len(result.Output))
+			}
+		}
 		switch result.Status {
 		case events.OK, events.Declined, events.Cancelled:
 		case events.Unknown:
@@ -85,8 +91,8 @@ func (a *audit) checkRuns(doubtful map[*job]bool) {
 		a.seen[strings.TrimPrefix(run.ends[0].Type(), "tendon.")]++
 		switch end := run.ends[0].(type) {
 		case *events.RunFailed:
-			// A workflow does not go on past a step that ended as unknown.
-			if run.job.kind != "workflow" || !doubtful[run.job] {
+			// Only a model goes on past a call that ended as unknown.
+			if run.job.kind != "workflow" && run.job.kind != "large" || !doubtful[run.job] {
 				a.fail("a run that failed", "%s: %s", id, end.Error)
 			}
 		case *events.RunCancelled:
@@ -124,7 +130,7 @@ func (a *audit) checkTally(jobs map[string]*job, tally map[string]int) {
 		switch n := tally[id]; {
 		case n > 1:
 			a.fail("an effect happened twice", "%s", id)
-		case n == 1 && j.kind != "count" && j.refused():
+		case n == 1 && j.kind != "count" && j.kind != "large" && j.refused():
 			a.fail("an effect that nobody approved", "%s", id)
 		case said[j] != events.Unknown && (n == 1) != (said[j] == events.OK):
 			a.fail("the tally differs from the log", "%s: %d effects, status %q", id, n, said[j])

@@ -63,7 +63,7 @@ func TestPromises(t *testing.T) {
 
 // No fault is on record here, so the audit excuses no unknown and no failed run.
 func rollingRestart(t *testing.T, r *rig) {
-	w := newWorkload(t, r, "roll", everyKind)
+	w := newWorkload(t, r, "roll", manyLarge)
 	stop := w.flow(t.Context(), 0, 50*time.Millisecond, 20)
 	for _, p := range r.processes() {
 		w.awaitProgress()
@@ -107,7 +107,7 @@ func killOne(t *testing.T, r *rig) {
 }
 
 func storm(t *testing.T, r *rig) {
-	w := newWorkload(t, r, "storm", everyKind)
+	w := newWorkload(t, r, "storm", fewLarge)
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(t.Context(), *limit)
 	defer cancel()

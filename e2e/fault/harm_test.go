@@ -18,13 +18,18 @@ type fault struct {
 	from, to     time.Time
 }
 
-const everything = "everything"
+const (
+	everything = "everything"
+	// split cuts one pair of nodes apart. Each still hears the third, so a replica lags while its clients go on.
+	split = "split"
+)
 
 var (
-	harms = []string{"kill", "pause", "cut", "slow"}
+	harms    = []string{"kill", "pause", "cut", "slow"}
+	services = []string{"tally", "agent", "workspace", "approval", "tally", "agent", "approval"}
 	// targets has each kind of process as often as it is to be harmed. The
 	// cluster is there least, since an election stops all work for seconds.
-	targets = slices.Concat([]string{"nats"}, slices.Repeat([]string{"tally", "agent", "workspace", "approval", "tally", "agent", "approval"}, 7))
+	targets = slices.Concat([]string{"nats"}, services[:5], []string{split}, services[5:], slices.Repeat(services, 6))
 )
 
 // harm spreads n faults over span, and returns once all are healed. Kinds of
@@ -55,18 +60,20 @@ func (r *rig) spell(ctx context.Context, first, n int, gap time.Duration) []faul
 			record = record[:i]
 			break
 		}
-		kind := targets[(first+i)%len(targets)]
+		dice := rand.New(rand.NewPCG(*seed, uint64(first+i)))
+		what, kind := harms[dice.IntN(len(harms))], targets[(first+i)%len(targets)]
+		switch kind {
+		case "nats": // it is harmed too seldom to leave the kind to chance
+			what = harms[(uint64((first+i)/len(targets))+*seed-1)%uint64(len(harms))]
+		case split:
+			what, kind = split, "nats"
+		}
 		before, mine := last[kind], make(chan struct{})
 		last[kind] = mine
 		all.Go(func() {
 			defer close(mine)
 			if before != nil {
 				<-before
-			}
-			dice := rand.New(rand.NewPCG(*seed, uint64(first+i)))
-			what := harms[dice.IntN(len(harms))]
-			if kind == "nats" { // it is harmed too seldom to leave the kind to chance
-				what = harms[(first+i)/len(targets)%len(harms)]
 			}
 			record[i] = r.inflict(ctx, what, kind, dice)
 		})
@@ -78,12 +85,12 @@ func (r *rig) spell(ctx context.Context, first, n int, gap time.Duration) []faul
 func (r *rig) inflict(ctx context.Context, what, kind string, dice *rand.Rand) fault {
 	replicas := r.ofKind(kind)
 	p := replicas[dice.IntN(len(replicas))]
-	// One in eight outlasts both an ack's wait and a claimant's allowed silence.
+	// One in eight outlasts both an ack's wait and a claimant's allowed silence. A split always does.
 	length := time.Duration(100+dice.IntN(900)) * time.Millisecond
-	if dice.IntN(8) == 0 {
+	if dice.IntN(8) == 0 || what == split {
 		length += 5 * time.Second
 	}
-	if kind == "nats" {
+	if kind == "nats" && what != split {
 		p = r.pick(kind)
 	}
 	f := fault{what: what, target: kind, from: time.Now()}
@@ -96,6 +103,14 @@ func (r *rig) inflict(ctx context.Context, what, kind string, dice *rand.Rand) f
 		p.note("cut")
 		for _, l := range p.links {
 			l.cut()
+		}
+	case split:
+		other := replicas[(slices.Index(replicas, p)+1)%len(replicas)]
+		p.note("split from " + other.name)
+		for _, l := range p.links {
+			if slices.Contains(other.links, l) {
+				l.cut()
+			}
 		}
 	case "slow":
 		delay := time.Duration(10+dice.IntN(90)) * time.Millisecond

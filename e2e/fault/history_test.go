@@ -4,6 +4,7 @@ package fault
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"time"
 
@@ -150,6 +151,9 @@ func readHistory(ctx context.Context, nc *nats.Conn, jobs map[string]*job) (*his
 			return nil, err
 		}
 		e, _, err := events.Decode(m.Subject(), m.Headers(), m.Data())
+		if err == nil && e.Ref != "" && h.roots[e.Thread] != nil {
+			err = fill(ctx, js, &e)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -157,4 +161,17 @@ func readHistory(ctx context.Context, nc *nats.Conn, jobs map[string]*job) (*his
 		seq = meta.Sequence.Stream
 	}
 	return h, nil
+}
+
+// fill gives an event its large payload, which it reads as any client of NATS would.
+func fill(ctx context.Context, js jetstream.JetStream, e *events.Event) error {
+	objects, err := js.ObjectStore(ctx, "tendon-objects")
+	if err != nil {
+		return err
+	}
+	payload, err := objects.GetBytes(ctx, e.Ref)
+	if err != nil {
+		return fmt.Errorf("%s: %w", e.Ref, err)
+	}
+	return e.Fill(payload)
 }

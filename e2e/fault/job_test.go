@@ -5,12 +5,17 @@ package fault
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tendonhq/tendon/internal/scripted"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
 )
+
+// bulk is too large for an event, so whatever carries it goes through the object store.
+var bulk = strings.Repeat("x", 260<<10)
 
 const (
 	users = 100
@@ -22,6 +27,9 @@ const (
 var (
 	withoutTimers = []string{"write", "delete", "count", "count", "count", "charge", "charge", "charge", "delegate"}
 	everyKind     = append(append([]string{"command", "workflow", "workflow"}, withoutTimers...), withoutTimers...)
+	// A large job moves a megabyte, so a storm has few. A rolling restart is short, and needs one under way at each stop.
+	fewLarge  = slices.Concat(everyKind, everyKind, []string{"large"})
+	manyLarge = slices.Concat(everyKind, slices.Repeat([]string{"large"}, 7))
 )
 
 // A stance is what the person does when a job asks for approval.
@@ -70,9 +78,11 @@ func (j *job) request() client.Request {
 	case "command":
 		r.Input = events.Text(script(scripted.Call{Tool: "execute_command", Args: args{"command": "echo " + j.id + " >> " + j.file()}}))
 	case "count", "charge":
-		r.Input = events.Text(script(scripted.Call{Tool: j.kind, Args: mark{j.id}}))
+		r.Input = events.Text(script(scripted.Call{Tool: j.kind, Args: mark{Job: j.id}}))
 	case "delegate":
-		r.Input = events.Text(script(scripted.Call{Tool: "agent_helper", Args: args{"prompt": script(scripted.Call{Tool: "charge", Args: mark{j.id}})}}))
+		r.Input = events.Text(script(scripted.Call{Tool: "agent_helper", Args: args{"prompt": script(scripted.Call{Tool: "charge", Args: mark{Job: j.id}})}}))
+	case "large":
+		r.Tool, r.Input = "count", events.Value(`{"job": "`+j.id+`", "echo": "`+bulk+`"}`)
 	case "workflow":
 		r.Workflow, r.Input = "later", events.Value(`{"job": "`+j.id+`"}`)
 	}

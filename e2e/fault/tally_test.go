@@ -17,7 +17,8 @@ import (
 const tallyVariable = "FAULT_TALLY"
 
 type mark struct {
-	Job string `json:"job"`
+	Job  string `json:"job"`
+	Echo string `json:"echo,omitempty"` // comes back in the result
 }
 
 // serveTally offers two tools that add a line to a file each time they run:
@@ -31,7 +32,7 @@ func serveTally(file string) {
 		defer f.Close()
 		_, err = fmt.Fprintln(f, m.Job)
 		time.Sleep(300 * time.Millisecond) // room for a fault between the effect and word of it
-		return "added", err
+		return "added" + m.Echo, err
 	}
 	toolkit.Main(toolkit.Service{Name: "tally", Ready: func() { fmt.Println("ready") }, Tools: []toolkit.Tool{
 		toolkit.Func("charge", "Adds to the tally, once approved.", events.Effect, add),
