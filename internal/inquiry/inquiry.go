@@ -17,6 +17,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/internal/election"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -66,25 +67,19 @@ func (t Topic[A]) Ask(ctx context.Context, nc *nats.Conn, resource, about, quest
 func (t Topic[A]) AskWithin(ctx context.Context, patience time.Duration, nc *nats.Conn, resource, about, question string) (answer A, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	pieces, err := nc.SubscribeSync(nc.NewInbox())
-	if err != nil {
-		return answer, err
-	}
-	defer func() { _ = pieces.Unsubscribe() }()
 	var whole []byte
-	err = errors.Join(pieces.SetPendingLimits(-1, -1), nc.PublishRequest(t.subject(events.Token(resource), about), pieces.Subject, []byte(question)))
-	for err == nil {
-		var m *nats.Msg
-		if m, err = pieces.NextMsgWithContext(ctx); err != nil || len(m.Data) == 0 {
-			break
-		}
-		whole = append(whole, m.Data...)
-	}
+	subject := t.subject(events.Token(resource), about)
+	err = dial.Heed(ctx, nc, func(ctx context.Context) (err error) {
+		whole, err = gather(ctx, nc, subject, question)
+		return err
+	}, subject)
 	var r reply[A]
 	if err == nil {
 		err = json.Unmarshal(whole, &r)
 	}
 	switch {
+	case errors.Is(err, nats.ErrPermissionViolation):
+		return answer, &Refusal{Code: events.CodeInvalid, Message: fmt.Sprintf("this NATS user may not ask as %q (%v); check TENDON_NATS_CREDS", resource, err), cause: err}
 	case err != nil:
 		message := fmt.Sprintf("no service answers the %s request for %q (%v); check that it is up", t, about, err)
 		return answer, &Refusal{Code: events.CodeUnavailable, Message: message, cause: err}
@@ -92,6 +87,24 @@ func (t Topic[A]) AskWithin(ctx context.Context, patience time.Duration, nc *nat
 		return answer, r.Refusal
 	}
 	return r.Answer, nil
+}
+
+// gather asks, and joins the pieces of the answer, which an empty one ends.
+func gather(ctx context.Context, nc *nats.Conn, subject, question string) (whole []byte, err error) {
+	pieces, err := nc.SubscribeSync(nc.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = pieces.Unsubscribe() }()
+	err = errors.Join(pieces.SetPendingLimits(-1, -1), nc.PublishRequest(subject, pieces.Subject, []byte(question)))
+	for err == nil {
+		var m *nats.Msg
+		if m, err = pieces.NextMsgWithContext(ctx); err != nil || len(m.Data) == 0 {
+			break
+		}
+		whole = append(whole, m.Data...)
+	}
+	return whole, err
 }
 
 // Loop returns what answers questions about the given thing, one at a time,

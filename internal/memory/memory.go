@@ -44,6 +44,9 @@ func Get(ctx context.Context, j *journal.Journal, resource string) (Facts, error
 	return decode(value)
 }
 
+// Subject is where [Set] writes a resource's facts.
+func Subject(resource string) string { return "$KV." + bucket + "." + events.Token(resource) }
+
 func decode(value []byte) (Facts, error) {
 	facts := Facts{}
 	if value == nil {

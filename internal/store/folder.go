@@ -26,7 +26,7 @@ func (s *Store) ObjectsUnder(ctx context.Context, folder string) (map[string][]s
 	if err != nil {
 		return nil, err
 	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(objectRoot+">"))
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(ObjectRoot+">"))
 	if err != nil {
 		return nil, err
 	}

@@ -11,12 +11,14 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
+// ObjectRoot begins every subject of the store of objects.
+const ObjectRoot = "$O." + objectBucket + "."
+
 // The layout of a NATS object store: an object is a record that names a subject of chunks.
 const (
 	objectStream  = "OBJ_" + objectBucket
-	objectRoot    = "$O." + objectBucket + "."
-	objectRecords = objectRoot + "M."
-	objectChunks  = objectRoot + "C."
+	objectRecords = ObjectRoot + "M."
+	objectChunks  = ObjectRoot + "C."
 	// Tendon ends a subject of chunks with this and the object's name, so that
 	// they can be found even if their record was never written.
 	beforeName = "~"

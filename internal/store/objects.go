@@ -10,10 +10,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// MaxObject is the most bytes that an object may have.
-const MaxObject = 128 << 20
-
 const (
+	// MaxInline is the most bytes that a payload may have without becoming an object.
+	MaxInline = 256 << 10
+	// MaxObject is the most bytes that an object may have.
+	MaxObject = 128 << 20
+
 	// remembered is how many names Put keeps, to spare itself a look at the store.
 	remembered = 1024
 	// chunksAtOnce keeps a read well under what the broker will queue for one connection.

@@ -65,8 +65,15 @@ func (c *Client) Decide(ctx context.Context, by string, d events.Decision) (Run,
 	if err = cmp.Or(err, events.CheckName("decider", by)); err != nil {
 		return Run{}, &clientError{ErrInvalid, err.Error()}
 	}
-	m, err := c.request(ctx, events.DecideRoot+"."+events.Token(by), request)
+	var m *nats.Msg
+	subject := events.DecideRoot + "." + events.Token(by)
+	err = c.permitted(ctx, fmt.Sprintf("decide as %q", by), func(ctx context.Context) (err error) {
+		m, err = c.request(ctx, subject, request)
+		return err
+	}, subject)
 	switch {
+	case errors.Is(err, ErrInvalid):
+		return Run{}, err
 	case errors.Is(err, nats.ErrNoResponders):
 		return Run{}, &clientError{ErrUnavailable, "no approval service is running; start one with `tendon serve approval`"}
 	case errors.Is(err, nats.ErrMaxPayload):

@@ -86,7 +86,7 @@ func (c *Client) Start(ctx context.Context, r Request) (Run, error) {
 		}
 		run.after = last.Seq
 	}
-	return run, c.journal.Submit(ctx, r.Resource, events.Event{
+	return run, c.submit(ctx, r.Resource, events.Event{
 		ID: run.ID, Source: source, Time: run.Requested, Thread: run.Thread, Traceparent: r.Traceparent,
 		Data: &events.RunRequested{Input: r.Input, Agent: r.Agent, Workflow: r.Workflow, Tool: r.Tool, Workspace: r.Workspace},
 	})
@@ -98,7 +98,7 @@ func (c *Client) Cancel(ctx context.Context, run Run, reason string) error {
 	if err := run.checkNames(); err != nil {
 		return err
 	}
-	return c.journal.Submit(ctx, run.Resource, events.Event{
+	return c.submit(ctx, run.Resource, events.Event{
 		ID: events.NewID(), Source: source, Time: time.Now().UTC(), Thread: run.Thread, Run: run.ID,
 		Data: &events.CancelRequested{Reason: reason},
 	})

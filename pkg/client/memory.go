@@ -29,7 +29,8 @@ func (c *Client) Forget(ctx context.Context, resource string, keys ...string) er
 		}
 	}
 	for _, key := range keys {
-		if err := memory.Set(ctx, c.journal, resource, key, ""); err != nil {
+		forget := func(ctx context.Context) error { return memory.Set(ctx, c.journal, resource, key, "") }
+		if err := c.permitted(ctx, "change memory", forget, memory.Subject(resource)); err != nil {
 			return err
 		}
 	}

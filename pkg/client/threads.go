@@ -92,7 +92,7 @@ func (c *Client) DeleteThread(ctx context.Context, resource, thread string) erro
 		return err
 	}
 	defer func() { _ = answers.Unsubscribe() }()
-	err = c.journal.Submit(ctx, resource, events.Event{
+	err = c.submit(ctx, resource, events.Event{
 		ID: request.ID, Source: source, Time: time.Now().UTC(), Thread: thread, Run: request.ID, Data: &events.DeleteRequested{},
 	})
 	if err != nil {

@@ -10,8 +10,6 @@ import (
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
-const maxInline = 256 << 10
-
 var (
 	// ErrTooLarge is returned for an event whose data is over 128 MiB.
 	ErrTooLarge = fmt.Errorf("the event is over the limit of %d MiB", store.MaxObject>>20)
@@ -34,7 +32,7 @@ func (j *Journal) message(ctx context.Context, subject string, e events.Event) (
 		return nil, 0, err
 	}
 	msg := &nats.Msg{Subject: subject, Data: body, Header: nats.Header{"Content-Type": {events.ContentType}}}
-	if len(body) <= maxInline {
+	if len(body) <= store.MaxInline {
 		return msg, len(body), nil
 	}
 	payload, err := events.JSON(e.Data)
@@ -44,7 +42,7 @@ func (j *Journal) message(ctx context.Context, subject string, e events.Event) (
 	if len(payload) > store.MaxObject {
 		return nil, 0, ErrTooLarge
 	}
-	if len(payload) > maxInline {
+	if len(payload) > store.MaxInline {
 		if e.Ref, err = j.store.PutUnder(ctx, events.Token(e.Thread), payload); err != nil {
 			return nil, 0, fmt.Errorf("store a large payload: %w", err)
 		}
