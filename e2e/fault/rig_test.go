@@ -102,6 +102,8 @@ func (r *rig) addServices(t *testing.T) {
 var (
 	crash     = regexp.MustCompile(`(?m)^(panic: |fatal error: |WARNING: DATA RACE)(.*\n){1,20}`)
 	lastWords = regexp.MustCompile(`(?m)^(.*\n){1,8}.* SUITE gave up`)
+	// No fault here is a reason to say either. The audit alone would often miss it: a storm excuses an unknown.
+	despair = regexp.MustCompile(`(?m)^.*(append \S+: refused: |names no object).*`)
 )
 
 func (r *rig) newProcess(t *testing.T, name, kind string, env []string, command ...string) *process {
@@ -122,6 +124,9 @@ func (r *rig) newProcess(t *testing.T, name, kind string, env []string, command 
 			t.Errorf("%s crashed:\n%s", name, found)
 		} else if t.Failed() && *keep == "" {
 			t.Logf("the log of %s ends:\n%s", name, text[max(0, len(text)-1500):])
+		}
+		if found := despair.Find(text); found != nil {
+			t.Errorf("%s took a passing failure for a lasting one:\n%s", name, found)
 		}
 		if n := p.gaveUp.Load(); n > 0 {
 			t.Errorf("%s exited by itself %d times:\n%s", name, n, lastWords.Find(text))
