@@ -67,6 +67,9 @@ func rollingRestart(t *testing.T, r *rig) {
 	stop := w.flow(t.Context(), 0, 50*time.Millisecond, 20)
 	for _, p := range r.processes() {
 		w.awaitProgress()
+		if p.kind == "nats" {
+			w.burst(p.name)
+		}
 		p.stop()
 		p.start()
 		r.awaitHealth(t)

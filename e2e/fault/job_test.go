@@ -27,9 +27,9 @@ const (
 var (
 	withoutTimers = []string{"write", "delete", "count", "count", "count", "charge", "charge", "charge", "delegate"}
 	everyKind     = append(append([]string{"command", "workflow", "workflow"}, withoutTimers...), withoutTimers...)
-	// A large job moves a megabyte, so a storm has few. A rolling restart is short, and needs one under way at each stop.
+	// A large job moves a megabyte, so a storm has few. A rolling restart is short, and has more.
 	fewLarge  = slices.Concat(everyKind, everyKind, []string{"large"})
-	manyLarge = slices.Concat(everyKind, slices.Repeat([]string{"large"}, 7))
+	manyLarge = slices.Concat(everyKind, slices.Repeat([]string{"large"}, 3))
 )
 
 // A stance is what the person does when a job asks for approval.

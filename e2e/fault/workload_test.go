@@ -73,16 +73,26 @@ func (w *workload) submit(gap time.Duration, window int, enough func(asked int) 
 		if !eventually(w.ctx, func() bool { return len(w.underWay()) < window }) {
 			return
 		}
-		j := newJob(fmt.Sprint(w.name, "-", i), w.kinds[dice.IntN(len(w.kinds))], dice)
-		w.mu.Lock()
-		w.jobs[j.id], w.open[j.id] = j, true
-		w.mu.Unlock()
-		w.busy.Go(func() {
-			w.insist(func(ctx context.Context) error { _, err := w.client.Start(ctx, j.request()); return err })
-			if j.cancelAfter > 0 && sleep(w.ctx, j.cancelAfter) {
-				w.cancel(j)
-			}
-		})
+		w.ask(newJob(fmt.Sprint(w.name, "-", i), w.kinds[dice.IntN(len(w.kinds))], dice))
+	}
+}
+
+func (w *workload) ask(j *job) {
+	w.mu.Lock()
+	w.jobs[j.id], w.open[j.id] = j, true
+	w.mu.Unlock()
+	w.busy.Go(func() {
+		w.insist(func(ctx context.Context) error { _, err := w.client.Start(ctx, j.request()); return err })
+		if j.cancelAfter > 0 && sleep(w.ctx, j.cancelAfter) {
+			w.cancel(j)
+		}
+	})
+}
+
+// burst asks for large runs until the results of the first are being stored. Those of the rest follow.
+func (w *workload) burst(name string) {
+	for i := 0; i < 20 && sleep(w.ctx, 20*time.Millisecond); i++ {
+		w.ask(&job{id: fmt.Sprint(w.name, "-", name, "-", i), kind: "large", user: fmt.Sprint("user-", i)})
 	}
 }
 
