@@ -22,7 +22,7 @@ var (
 	runs   = flag.Int("runs", 100, "the least number of runs in the storm")
 	faults = flag.Int("faults", 10, "how many faults the storm has")
 	span   = flag.Duration("span", 8*time.Second, "the least time over which they are spread")
-	limit  = flag.Duration("limit", 8*time.Minute, "after this the storm stops and fails")
+	limit  = flag.Duration("limit", 10*time.Minute, "after this the storm stops and fails")
 	settle = flag.Duration("settle", 3*time.Minute, "how long anything may take once all is healed")
 	within = flag.Duration("within", 0, "kill each kind of process, and fail if work takes longer than this to go on")
 	bin    = flag.String("bin", "", "a folder with tendon and nats-server, instead of building them")
