@@ -70,7 +70,7 @@ func TestATrackedFolderThatIsMaskedDoesNotLookDeleted(t *testing.T) {
 		c, want := sandbox.Command{}, map[string]bool{}
 		for repo, setUp := range map[string]string{
 			"plain": "git init -q", "packed": "git init -q && git config index.version 4",
-			"split": "git init -q && git config core.splitIndex true", "apart": "git init -q --separate-git-dir ../apart.git",
+			"intent": "git init -q && git add -N . && exit", "split": "git init -q && git config core.splitIndex true", "apart": "git init -q --separate-git-dir ../apart.git",
 		} {
 			r.write(repo+"/deep/secrets/a", "secret")
 			git := exec.Command("sh", "-c", setUp+" && git add .")
@@ -79,9 +79,10 @@ func TestATrackedFolderThatIsMaskedDoesNotLookDeleted(t *testing.T) {
 			c.Masked = append(c.Masked, repo+"/deep/secrets")
 			want["cat "+repo+"/deep/secrets/a 2>&1 | grep 'Permission denied'"] = true
 		}
-		r.write("plain/untracked/a", "secret")
-		c.Masked = append(c.Masked, "plain/untracked")
-		want["cat plain/untracked/a 2>&1 | grep 'No such file'"] = true
+		// It has the name of one that is tracked.
+		r.write("plain/secrets/a", "secret")
+		c.Masked = append(c.Masked, "plain/secrets")
+		want["cat plain/secrets/a 2>&1 | grep 'No such file'"] = true
 		r.attempts(c, want)
 	})
 }

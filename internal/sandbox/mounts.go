@@ -67,9 +67,9 @@ func plan(o Options, c Command, tools, secrets []string) []mount {
 
 	secrets = outermost(append(maskable(o, secrets), c.Masked...))
 	shown = slices.DeleteFunc(shown, func(m mount) bool { return m.source != o.Root && withinAny(secrets, m.source) })
-	masks := make([]mountKind, len(secrets))
+	masks, repositories := make([]mountKind, len(secrets)), indexes{}
 	for i, path := range secrets {
-		masks[i] = maskFor(o.Root, path)
+		masks[i] = maskFor(o.Root, path, repositories)
 	}
 	mounts := slices.Clone(shown)
 	for _, m := range shown {
@@ -85,11 +85,11 @@ func plan(o Options, c Command, tools, secrets []string) []mount {
 	return ordered(mounts)
 }
 
-func maskFor(root, path string) mountKind {
+func maskFor(root, path string, repositories indexes) mountKind {
 	switch {
 	case !isDir(path):
 		return maskedFile
-	case mayBeTracked(root, path):
+	case repositories.mayTrack(root, path):
 		return sealedDir
 	}
 	return maskedDir
