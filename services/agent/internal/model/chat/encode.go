@@ -19,7 +19,7 @@ func (d *dialect) Message(m wire.Message) (piece wire.Piece) {
 	case model.Result:
 		call := m.Calls[0]
 		if len(m.Images) > 0 { // which only a user message can hold
-			piece = user("This came with the result of "+call.Name+" (call "+call.ID+"), and is not from the user:", m.Images)
+			piece = user("What is attached for call "+call.ID+" came with the result of "+call.Name+", and is not from the user.", m.Images)
 		}
 		piece.JSON = string(wire.Object{}.Text("role", "tool").Text("tool_call_id", call.ID).Text("content", m.Text).End())
 		return piece

@@ -162,10 +162,10 @@ func TestAFallbacksOverflowIsItsOwn(t *testing.T) {
 	equal(t, "an overflow, for once", got.Overflow && got.Once, true)
 }
 
-func TestTokensPerMinuteAreARateLimit(t *testing.T) {
+func TestARequestOverTheTokensOfAMinuteIsAnOverflow(t *testing.T) {
 	conform(t, func(t *testing.T, s *server) {
 		s.script(answers(413, `{"error":{"message":"Request too large on tokens per minute (TPM)","code":"rate_limit_exceeded"}}`, "Retry-After", "0"))
-		equal(t, "overflow", failure(t, s.open(), "rate limit", "6 attempts", "context_window below it").Overflow, false)
+		equal(t, "overflow", failure(t, s.open(), "tokens per minute by itself").Overflow, true)
 	})
 }
 

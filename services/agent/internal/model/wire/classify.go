@@ -28,6 +28,8 @@ func (f *Fault) classify() kind {
 	switch {
 	case f.status == http.StatusPaymentRequired || f.mentions(saysUnpaid...):
 		return unpaid
+	case f.outgrowsRate():
+		return overflow
 	case f.status == http.StatusTooManyRequests || f.mentions(saysLimited...): // which may speak of too many tokens as well
 		return limited
 	case f.mentions(saysOverflow...):
@@ -46,4 +48,9 @@ func (f *Fault) classify() kind {
 		return rejected
 	}
 	return transient
+}
+
+// outgrowsRate reports a request that has more tokens than a minute allows, so that no wait helps.
+func (f *Fault) outgrowsRate() bool {
+	return f.mentions(saysLimited...) && f.mentions("request too large")
 }

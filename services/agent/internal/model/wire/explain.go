@@ -66,8 +66,8 @@ func (c *Client) remedy(f *Fault) string {
 	switch provider, name, _ := strings.Cut(c.name, "/"); {
 	case f.blamesOutput():
 		return "Lower max_output_tokens."
-	case k == limited && f.mentions("request too large"):
-		return "One request is over the limit by itself: set context_window below it."
+	case f.outgrowsRate():
+		return "One request is over the limit of tokens per minute by itself: set context_window below it."
 	case k == unauthorized && c.endpoint.keyless:
 		return "No key is set: give this model an api_key, or set the provider's key variable."
 	case k == unknownModel && provider == "ollama":
