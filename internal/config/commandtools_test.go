@@ -13,7 +13,7 @@ import (
 
 func scriptedProject(t *testing.T) string {
 	dir := t.TempDir()
-	for _, name := range []string{"top.py", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "scripts/s.py", "bin/t.sh"} {
+	for _, name := range []string{"top.py", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "scripts/s.py", "bin/t.sh", "test/a.txt", "data/app.db"} {
 		path := filepath.Join(dir, name)
 		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil {
 			t.Fatal("cannot write", path)
@@ -25,19 +25,20 @@ func scriptedProject(t *testing.T) string {
 func TestMistakesInCommandTools(t *testing.T) {
 	dir := scriptedProject(t)
 	for tool, want := range map[string]string{
-		`a: {command: "python3 a.py"}`:                              "expected a list",
-		`a: {command: []}`:                                          "it is empty",
-		`a: {command: [x]}`:                                         "needs a description",
-		`a: {timeout: 1s}`:                                          "only a tool with a command",
-		`grep: {command: [x], description: d}`:                      "Tendon's own",
-		`a*: {command: [x], description: d}`:                        "a tool's name",
-		`a: {command: [python3, top.py], description: d}`:           "move it to a folder",
-		`a: {command: [./missing], description: d}`:                 "move it to a folder",
-		`a: {command: [x], description: d, files: .}`:               "whole workspace",
-		`a: {command: [x], description: d, input: {name: string}}`:  "no keyword",
-		`a: {command: [x], description: d, input: {type: string}}`:  "type: object",
-		`a: {command: [x], description: d, output: {pattern: "("}}`: "not a JSON Schema",
-		`a: {command: [x], description: d, output: &o {not: *o}}`:   "more than",
+		`a: {command: "python3 a.py"}`:                                   "expected a list",
+		`a: {command: []}`:                                               "it is empty",
+		`a: {command: [x]}`:                                              "needs a description",
+		`a: {timeout: 1s}`:                                               "only a tool with a command",
+		`grep: {command: [x], description: d}`:                           "Tendon's own",
+		`a*: {command: [x], description: d}`:                             "a tool's name",
+		`a: {command: [python3, top.py], description: d}`:                "move it to a folder",
+		`a: {command: [sh, -c, "cd /; python3 top.py"], description: d}`: "move it to a folder",
+		`a: {command: [./missing], description: d}`:                      "move it to a folder",
+		`a: {command: [x], description: d, files: .}`:                    "whole workspace",
+		`a: {command: [x], description: d, input: {name: string}}`:       "no keyword",
+		`a: {command: [x], description: d, input: {type: string}}`:       "type: object",
+		`a: {command: [x], description: d, output: {pattern: "("}}`:      "not a JSON Schema",
+		`a: {command: [x], description: d, output: &o {not: *o}}`:        "more than",
 	} {
 		if _, err := config.Parse(dir, []byte("tools: {"+tool+"}"), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %.200v, want %q", tool, err, want)
@@ -57,7 +58,8 @@ rules: [{action: allow, path: "**"}, {action: ask, tool: mine}]
 tools:
   mine: {command: [python3, tools/a.py, later.py, ./], description: d, files: lib}
   made: {command: [make, --file=`+dir+`/Makefile], description: d, env: {PYTHONPATH: "/usr/lib:`+dir+`/pkg"}}
-  line: {command: [sh, -c, 'cd "$TENDON_WORKSPACE" && python3 scripts/s.py; $TENDON_WORKSPACE/bin/t.sh'], description: d}`),
+  line: {command: [sh, -c, '$TENDON_WORKSPACE/bin/t.sh; cd "$TENDON_WORKSPACE" && python3 scripts/s.py; sh next.sh'], description: d}
+  data: {command: [sh, -c, 'echo a test of data/app.db'], description: d, env: {NODE_ENV: test}}`),
 		func(name string) string { return map[string]string{"PATH": filepath.Join(dir, ".venv", "bin")}[name] })
 	if err != nil {
 		t.Fatal(err)
@@ -67,6 +69,7 @@ tools:
 	}
 	for name, want := range map[string]gate.Action{
 		"tools/a.py": gate.Ask, "tools/json.py": gate.Ask, "lib/b.py": gate.Ask, "later.py": gate.Ask,
+		"next.sh": gate.Ask, "test/a.txt": gate.Allow, "data/b.csv": gate.Allow,
 		"Makefile": gate.Ask, "pkg/m.py": gate.Ask, "scripts/json.py": gate.Ask, "bin/t.sh": gate.Ask,
 		".venv/bin/python3": gate.Ask, ".venv/lib/c.pth": gate.Ask, "top.py": gate.Allow, "src/a.py": gate.Allow,
 	} {

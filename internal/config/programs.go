@@ -1,11 +1,9 @@
 package config
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/policy"
@@ -21,7 +19,11 @@ func (l *loader) placeProgram(t *Tool, k key) {
 			l.guardSearchPath(t.Env["PATH"])
 			continue
 		}
-		path := l.path(word, at)
+		l.guardMentions(word, at)
+		path, err := l.env.absolute(l.Dir, word)
+		if err != nil {
+			l.fail(at, "%v", err)
+		}
 		info, err := os.Stat(path)
 		isFile := err == nil && info.Mode().IsRegular()
 		if isFile || i == 0 || spellsPath(word) {
@@ -31,17 +33,12 @@ func (l *loader) placeProgram(t *Tool, k key) {
 			l.guard(path) // a folder of code, or a name that a file could take
 			continue
 		}
-		// A script loads what lies beside it: tools/json.py would take over tools/a.py.
-		for _, path := range []string{path, policy.RealPath(path)} {
-			if dir := filepath.Dir(path); l.isRoot(dir) {
-				l.fail(at, "%s lies in a workspace's root, where an agent could put code for it to load; move it to a folder such as tools/", printable(word))
-			}
-			l.guard(path)
-			l.guardFolder(filepath.Dir(path))
-		}
+		l.guardScript(path, word, at)
 	}
-	for _, text := range slices.Concat(t.Command[1:], slices.Collect(maps.Values(t.Env))) {
-		l.guardMentions(text)
+	for name, value := range sorted(t.Env) {
+		if strings.HasSuffix(name, "PATH") {
+			l.guardMentions(value, k.sub("env").sub(name))
+		}
 	}
 	for i, name := range t.Files {
 		if at := k.sub("files").item(i); !l.guard(l.path(name, at)) {
@@ -50,27 +47,43 @@ func (l *loader) placeProgram(t *Tool, k key) {
 	}
 }
 
+// guardScript guards what lies beside a script too: tools/json.py would take over tools/a.py.
+func (l *loader) guardScript(path, word string, at key) {
+	for _, path := range []string{path, policy.RealPath(path)} {
+		if l.isRoot(filepath.Dir(path)) {
+			l.fail(at, "%s lies in a workspace's root, where an agent could put code for it to load; move it to a folder such as tools/", printable(word))
+		}
+		l.guard(path)
+		l.guardFolder(filepath.Dir(path))
+	}
+}
+
 var (
 	betweenPaths = regexp.MustCompile(`[\s"'=,;&|()<>` + string(filepath.ListSeparator) + `]+`)
 	inWorkspace  = regexp.MustCompile(`^\$\{?TENDON_WORKSPACE\}?/`)
+	scriptName   = regexp.MustCompile(`\w\.(py|sh|bash|[cm]?[jt]s|rb|pl|php|lua|ps1)$`)
 )
 
-// guardMentions guards the project's files and folders that a text names within
+// guardMentions guards the paths and scripts in the project that a text names within
 // itself, as --file=/project/Makefile does, or a line for a shell, or PYTHONPATH.
-func (l *loader) guardMentions(text string) {
+func (l *loader) guardMentions(text string, at key) {
 	bases := []string{l.Dir}
-	for _, w := range l.Workspaces {
+	for _, w := range sorted(l.Workspaces) {
 		bases = append(bases, w.Root)
 	}
 	for _, word := range betweenPaths.Split(text, -1) {
+		script := scriptName.MatchString(word)
+		if !script && !strings.Contains(filepath.ToSlash(word), "/") {
+			continue
+		}
 		for _, base := range bases {
 			path, _ := l.env.absolute(base, inWorkspace.ReplaceAllString(word, ""))
-			info, err := os.Stat(path)
-			if err != nil || !inside(path, base) {
-				continue
-			}
-			if l.guard(path); !info.IsDir() {
-				l.guardFolder(filepath.Dir(path))
+			switch info, err := os.Stat(path); {
+			case !inside(path, base):
+			case err == nil && !info.IsDir() && (script || info.Mode()&0o111 != 0):
+				l.guardScript(path, word, at)
+			case err == nil || script: // or a name that a script could take
+				l.guard(path)
 			}
 		}
 	}
