@@ -26,7 +26,7 @@ type Config struct {
 	Path     string // the file, or "" if there is none
 	Dir      string // the project's folder
 	StateDir string // where the log and the old contents of files are kept
-	Digest   string // of the text of the file, and of those that it names
+	Digest   string // of the file, and of the files and variables that it names
 
 	Models     map[string]Model        `yaml:"models" doc:"Language models by name. Agents use the one named default unless they say otherwise."`
 	Workspaces map[string]Workspace    `yaml:"workspaces" doc:"Folders that agents work in. main exists unless you define it."`

@@ -43,6 +43,7 @@ func (l *loader) decode(n *yaml.Node, v reflect.Value, k key, tag reflect.Struct
 		v.Set(reflect.New(v.Type().Elem()))
 		l.decode(n, v.Elem(), k, tag)
 	case reflect.Interface:
+		l.spelt[k] = n.Value
 		if value := l.plain(n, k); value != nil {
 			v.Set(reflect.ValueOf(value))
 		}

@@ -1,9 +1,6 @@
 package config
 
-import (
-	"math"
-	"strconv"
-)
+import "encoding/json"
 
 // A DeclaredDevice is described by its topics.
 type DeclaredDevice struct {
@@ -48,20 +45,16 @@ func (l *loader) declaredDevice(d DeclaredDevice, k key) {
 	}
 }
 
-// payload keeps the type that YAML gave a value, if it goes into a JSON object.
+// payload keeps the type that YAML gave a value, if it goes into a JSON object, and else its spelling.
 func (l *loader) payload(value any, inJSON bool, k key) any {
 	switch v := value.(type) {
 	case string:
 		return l.expand(v, k, false)
-	case bool:
+	case bool, int, int64, uint64, float64:
 		if !inJSON {
-			return strconv.FormatBool(v)
+			return l.spelt[k]
 		}
-		return v
-	case int, int64, uint64:
-		return v
-	case float64:
-		if !math.IsNaN(v) && !math.IsInf(v, 0) {
+		if _, err := json.Marshal(v); err == nil { // which refuses NaN and infinity
 			return v
 		}
 	}

@@ -21,15 +21,19 @@ func (c *Config) IdleAmong(all []events.Device) (idle []string) {
 			}
 		}
 	}
-	rules := c.Gate("")
+	rules := c.TriggerGate()
 	for trigger, t := range sorted(c.Devices.Triggers) {
 		for _, name := range t.Device {
 			one := Trigger{Device: Strings{name}}
 			watched := slices.DeleteFunc(slices.Clone(all), func(d events.Device) bool { return !one.Watches(d) })
 			if len(watched) == 0 {
 				idle = append(idle, fmt.Sprintf("in the trigger %s, %q matches no known device", trigger, name))
-			} else if !slices.ContainsFunc(watched, func(d events.Device) bool { return t.Reading(rules, d).Action != gate.Deny }) {
-				idle = append(idle, fmt.Sprintf("in the trigger %s, %q starts nothing: %s", trigger, name, t.Reading(rules, watched[0]).Rule))
+			} else if !slices.ContainsFunc(watched, func(d events.Device) bool { return t.Reading(rules, d).Action == gate.Allow }) {
+				v, outcome := t.Reading(rules, watched[0]), "starts nothing"
+				if v.Action == gate.Ask {
+					outcome = "starts runs with no state"
+				}
+				idle = append(idle, fmt.Sprintf("in the trigger %s, %q %s: %s", trigger, name, outcome, v.Rule))
 			}
 		}
 	}

@@ -81,3 +81,27 @@ func TestTheManualsThermostatRuleAllowsOnlyATemperature(t *testing.T) {
 		}
 	}
 }
+
+func TestATriggerOutlastsItsToolBeingSwitchedOff(t *testing.T) {
+	cfg, err := Parse(t.TempDir(), []byte(`
+tools: {device_get: {enabled: false}}
+rules: [{action: deny, tool: device_get, device: safe}, {action: ask, device: gate}]
+devices: {broker: embedded, triggers: {alarm: {device: [leak, safe, gate], prompt: Look}}}`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	idle := strings.Join(cfg.IdleAmong([]events.Device{{ID: "leak"}, {ID: "safe"}, {ID: "gate"}}), "\n")
+	if strings.Contains(idle, `"leak"`) || !strings.Contains(idle, `"safe" starts nothing`) || !strings.Contains(idle, `"gate" starts runs with no state`) {
+		t.Errorf("got %s", idle)
+	}
+}
+
+func TestABarePayloadKeepsItsSpelling(t *testing.T) {
+	cfg, err := Parse(t.TempDir(), []byte(`devices: {broker: embedded, declared: {a: {kind: switch, values: {state: {set: a, options: {on: True, off: 0.0}}}}}}`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if options := cfg.Devices.Declared["a"].Values["state"].Options; options["on"] != "True" || options["off"] != "0.0" {
+		t.Errorf("got %#v", options)
+	}
+}

@@ -29,6 +29,14 @@ func (t Trigger) Watches(d events.Device) bool {
 	return slices.ContainsFunc(t.Device, func(p string) bool { return policy.MatchDevice(p, d.ID, d.Name) })
 }
 
+// TriggerGate returns the rules that [Trigger.Reading] takes. To switch a tool off
+// is to keep it from models, and is no reason to silence an alarm.
+func (c *Config) TriggerGate() gate.Gate {
+	allOn := *c
+	allOn.Tools = nil // what they say of approval is among the rules already
+	return allOn.Gate("")
+}
+
 // Reading returns what the rules would say if the trigger's run read a device.
 func (t Trigger) Reading(rules gate.Gate, d events.Device) gate.Verdict {
 	read := gate.Request{Tool: "device_get", Resource: t.Resource, Devices: []gate.Device{policy.DeviceOf(d)}}

@@ -86,7 +86,7 @@ var (
 	braceless  = regexp.MustCompile(`^\$([A-Z_][A-Z0-9_]*)(/|$)`)
 )
 
-// checkBraces refuses a path or a secret that begins as a shell's variable does.
+// checkBraces refuses a path that begins as a shell's variable does.
 // Taken as it is written, it would name nothing, and a rule would cover nothing.
 func (l *loader) checkBraces(text string, k key) {
 	if found := braceless.FindStringSubmatch(text); found != nil {
@@ -99,8 +99,8 @@ func (l *loader) expand(text string, k key, secret bool) string {
 	if l.literal {
 		return text
 	}
-	if secret {
-		l.checkBraces(text, k)
+	if secret && braceless.MatchString(text) {
+		l.fail(k, "write a variable as ${NAME}, with braces") // and do not quote what may be the secret
 	}
 	return reference.ReplaceAllStringFunc(text, func(ref string) string {
 		if strings.HasPrefix(ref, "$$") {
@@ -120,6 +120,9 @@ func (l *loader) expand(text string, k key, secret bool) string {
 		if value == "" && fallback == "" {
 			l.fail(k, "the variable %s is not set; export it or put it in .env", name)
 		}
-		return cmp.Or(value, strings.TrimPrefix(fallback, ":-"))
+		if value = cmp.Or(value, strings.TrimPrefix(fallback, ":-")); !secret {
+			l.included = append(l.included, value)
+		}
+		return value
 	})
 }

@@ -49,8 +49,9 @@ type loader struct {
 	*Config
 	named    bool     // by TENDON_CONFIG
 	source   string   // the file's text
-	included []string // that of the workflows' own files
+	included []string // that of the workflows' own files, and the variables that are no secrets
 	lines    map[key]int
+	spelt    map[key]string    // how the file writes a value that may be of any type
 	bangs    map[position]bool // where the text has a !
 	literal  bool              // ${NAME} is plain text just here
 	nodes    int               // decoded so far
@@ -61,7 +62,7 @@ type loader struct {
 }
 
 func newLoader(c *Config) *loader {
-	return &loader{Config: c, lines: map[key]int{}, bangs: map[position]bool{}, dotenvUsed: map[string]bool{}}
+	return &loader{Config: c, lines: map[key]int{}, spelt: map[key]string{}, bangs: map[position]bool{}, dotenvUsed: map[string]bool{}}
 }
 
 func (l *loader) resolve(source []byte) error {

@@ -106,7 +106,7 @@ func TestMistakes(t *testing.T) {
 		"model: gpt-4o":                                       `1: unknown key "model"; did you mean "models"?`,
 		"rules: [{action: deny, path: $HOME/a}]":              `1: rules[0].path[0]: write the variable as ${HOME}`,
 		"workspaces: {main: {root: $HOME/a}}":                 `1: workspaces.main.root: write the variable as ${HOME}`,
-		"models: {a: {api_key: $KEY}}":                        `1: models.a.api_key: write the variable as ${KEY}`,
+		"models: {a: {api_key: $KEY}}":                        `1: models.a.api_key: write a variable as ${NAME}`,
 		"rules: [{action: deny, path: '*.a, *.b'}]":           `1: rules[0].path: write several values as`,
 		"mode: readonly":                                      `1: mode: unknown value "readonly"; did you mean "read-only"?`,
 		"mode: ask\n\nmode: bypass":                           `3: duplicate key "mode"; it is already on line 1`,
@@ -196,5 +196,20 @@ func TestTheDefaultModel(t *testing.T) {
 		if _, err := config.Parse(".", nil, env(bad)); err == nil || !strings.HasPrefix(err.Error(), name+": ") {
 			t.Errorf("%s: got %v", bad, err)
 		}
+	}
+}
+
+func TestTheDigestCoversVariablesButNoSecrets(t *testing.T) {
+	dir := t.TempDir()
+	digest := func(mode, key string) string {
+		cfg, err := config.Parse(dir, []byte("mode: ${MODE}\nmodels: {a: {provider: openai, name: a, api_key: '${KEY}'}}"),
+			func(name string) string { return map[string]string{"MODE": mode, "KEY": key}[name] })
+		if err != nil {
+			t.Fatal(err)
+		}
+		return cfg.Digest
+	}
+	if first := digest("ask", "1"); first == digest("bypass", "1") || first != digest("ask", "2") {
+		t.Error("the digest should follow the mode, and not the key")
 	}
 }

@@ -43,7 +43,7 @@ func (s *Session) keepToRoots(ctx context.Context) error {
 			return err
 		}
 		if run != "" {
-			return fmt.Errorf("run %s has not ended, and began when the workspace %s was %s, not %s. Finish or cancel it there, "+
+			return fmt.Errorf("run %s has not ended, and began when the workspace %s was %s, not %s. Finish or cancel it with that root, "+
 				"or give each project a TENDON_STATE of its own. To go on with it here, remove %s", run, name, before[name], now[name], file)
 		}
 	}

@@ -43,7 +43,7 @@ func Run(ctx context.Context, j *journal.Journal, cfg *config.Config, broker fun
 	// The news ends last, so that it tells what the last commands did.
 	telling, stopTelling := context.WithCancel(context.WithoutCancel(ctx))
 	var teller sync.WaitGroup
-	teller.Go(func() { news.Publish(telling, j, h, cfg.Devices.Triggers, rules) })
+	teller.Go(func() { news.Publish(telling, j, h, cfg.Devices.Triggers, cfg.TriggerGate()) })
 	defer teller.Wait()
 	defer stopTelling()
 
