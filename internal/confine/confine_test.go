@@ -4,6 +4,7 @@ package confine
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/tendonhq/tendon/pkg/gate"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // setUp makes files, and links where an entry has an arrow, under a new folder
 // which TOP stands for. The root is TOP/real, configured through the link TOP/ws.

@@ -103,14 +103,13 @@ func (x *Index) drain() {
 }
 
 func (x *Index) revisit(ctx context.Context, abs string) error {
-	delete(x.marked, abs)
 	info, err := os.Lstat(abs)
 	return x.visit(ctx, abs, err == nil && info.IsDir())
 }
 
 func (x *Index) visit(ctx context.Context, abs string, isDir bool) error {
 	mark := x.mark(abs, isDir)
-	if mark != 0 {
+	if delete(x.marked, abs); mark != 0 {
 		x.marked[abs] = mark
 	}
 	if !isDir || mark&Hidden != 0 {

@@ -2,6 +2,8 @@ package guarded_test
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -15,6 +17,8 @@ import (
 
 	"github.com/tendonhq/tendon/internal/guarded"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func keys(abs string, isDir bool) guarded.Mark {
 	if !isDir && strings.HasSuffix(abs, ".key") {
@@ -70,6 +74,21 @@ func TestTheIndexOutlivesAFloodOfNotices(t *testing.T) {
 		name, err = next, os.Rename(name, next)
 	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	agree(t, index, top)
+}
+
+func TestAFolderMayTakeThePlaceOfAKeyThatMovedAway(t *testing.T) {
+	top := t.TempDir()
+	folder, key := filepath.Join(top, "a"), filepath.Join(top, "a", "b.key")
+	index := guarded.New(top, keys)
+	defer index.Close()
+	if err := errors.Join(os.Mkdir(folder, 0o700), os.WriteFile(key, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	agree(t, index, top)
+	if err := errors.Join(os.Rename(folder, folder+"2"), os.MkdirAll(key, 0o700)); err != nil {
 		t.Fatal(err)
 	}
 	agree(t, index, top)

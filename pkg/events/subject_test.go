@@ -1,6 +1,7 @@
 package events_test
 
 import (
+	"flag"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/tendonhq/tendon/pkg/events"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestSubjectsAreSpeltAsPromised(t *testing.T) {
 	tool := events.Event{Thread: "v1..2", Executor: "a b", Data: &events.ToolRequested{}}

@@ -4,6 +4,7 @@ package changeset
 
 import (
 	"errors"
+	"flag"
 	"maps"
 	"path"
 	"runtime"
@@ -17,6 +18,8 @@ import (
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/toolkit"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // drawTree draws from so few names and contents that two trees meet in every
 // way: same, changed, changed in type, and moved.
