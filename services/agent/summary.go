@@ -34,8 +34,12 @@ func (s *service) window(agent config.Agent) int {
 // summary, excerpts stand in: the log has the whole, and the run should go on.
 // If it does not work, the run would fail anyway, and the messages stay.
 func (s *service) summarise(ctx context.Context, llm model.Model, ask *decide.Ask) (*events.ContextSummarised, error) {
-	reply, err := askForSummary(ctx, llm, ask)
-	if err != nil {
+	var reply model.Reply
+	var err error
+	for range 2 { // a model that fails and then works may have just come back
+		if reply, err = askForSummary(ctx, llm, ask); err == nil {
+			break
+		}
 		if err := unusable(ctx, llm, err); err != nil {
 			// Never an overflow, which would have this call made again.
 			return nil, cmp.Or(ctx.Err(), errors.New(err.Error()))
@@ -66,7 +70,7 @@ func askForSummary(ctx context.Context, llm model.Model, ask *decide.Ask) (model
 }
 
 // unusable returns an error if a model that has just failed would fail any call.
-// A bare refusal may be of the text or of a setting, so a trivial request decides.
+// A bare refusal or a server's error may be the text's doing, so a trivial request decides.
 func unusable(ctx context.Context, llm model.Model, err error) error {
 	if failure, ok := errors.AsType[*model.Error](err); ok && !failure.Unavailable {
 		_, err = llm.Generate(ctx, model.Request{Messages: []*model.Message{{Role: model.User, Text: "Say OK."}}}, nil)

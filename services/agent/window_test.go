@@ -166,7 +166,12 @@ func TestAServerThatWantsRolesToAlternate(t *testing.T) {
 
 func TestExcerptsStandInForASummaryThatFails(t *testing.T) {
 	t.Parallel()
-	for name, reply := range map[string]scripted.Reply{"refused": {Status: http.StatusBadRequest, Text: "no"}, "blank": {Text: " "}, "cut off": {Text: "Half", Finish: "length"}} {
+	for name, reply := range map[string]scripted.Reply{
+		"refused": {Status: http.StatusBadRequest, Text: "no"},
+		"crashes": {Status: http.StatusInternalServerError, Text: "out of memory", Header: http.Header{"Retry-After": {"0"}}},
+		"blank":   {Text: " "},
+		"cut off": {Text: "Half", Finish: "length"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := (&reader{steps: 20, summarise: func() scripted.Reply { return reply }}).start(t, knownWindow, 40)
@@ -191,6 +196,25 @@ func TestAnUnusableModelSummarisesNothing(t *testing.T) {
 	p.Completes(p.Say("t", "Go on."))
 	if all := inLog[*events.ContextSummarised](t, p, "t"); len(all) != 1 || all[0].Summary != "Well." {
 		t.Errorf("there are %d summaries, want only the model's", len(all))
+	}
+}
+
+func TestAModelThatComesBackWritesTheSummary(t *testing.T) {
+	t.Parallel()
+	var back atomic.Bool
+	p := agenttest.Start(t, agenttest.Options{Config: knownWindow, Model: func(r scripted.Request) scripted.Reply {
+		switch {
+		case r.System == "": // the trivial request
+			back.Store(true)
+		case len(r.Tools) == 0 && !back.Load():
+			return scripted.Reply{Status: http.StatusServiceUnavailable, Header: http.Header{"Retry-After": {"0"}}}
+		}
+		return scripted.Reply{Text: "Well."}
+	}})
+	p.Completes(p.Say("t", strings.Repeat("word ", smallWindow)))
+	p.Completes(p.Say("t", "Go on."))
+	if all := inLog[*events.ContextSummarised](t, p, "t"); !back.Load() || len(all) != 1 || all[0].Summary != "Well." {
+		t.Errorf("the summaries are %v, want only the model's", all)
 	}
 }
 

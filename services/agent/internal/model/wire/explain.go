@@ -53,7 +53,7 @@ func (c *Client) explain(f *Fault, attempts int) *model.Error {
 		message += fmt.Sprintf(": %.500s", strings.TrimRight(strings.Join(words, " "), "."))
 	}
 	return &model.Error{
-		Message: message + ". " + c.remedy(f), Filtered: f.kind == filtered, Unavailable: f.kind < filtered,
+		Message: message + ". " + c.remedy(f), Filtered: f.kind == filtered, Unavailable: f.kind.failsAnyRequest(),
 		Overflow: f.kind == overflow || f.kind == heavy, Once: f.kind == heavy || f.blamesOutput(),
 	}
 }

@@ -39,14 +39,17 @@ const (
 	unauthorized
 	unpaid
 	unknownModel
-
-	// The kinds from here on may be the doing of one request.
 	filtered
 	overflow
 	heavy // the request has too many bytes, whatever its tokens
 	oversized
 	rejected
 )
+
+// failsAnyRequest is false if one request may be to blame, as when a long one makes a server crash or time out.
+func (k kind) failsAnyRequest() bool {
+	return slices.Contains([]kind{limited, unreachable, misdirected, unauthorized, unpaid, unknownModel}, k)
+}
 
 // ErrUnfinished is for a stream that ended before the reply did.
 var ErrUnfinished error = &Fault{kind: transient, cause: "the stream closed before the reply was whole"}
