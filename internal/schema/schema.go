@@ -5,12 +5,10 @@ package schema
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
-
-	"github.com/tendonhq/tendon/internal/clip"
+	"github.com/tidwall/gjson"
 )
 
 // Compile reads a schema. An empty one accepts everything.
@@ -24,8 +22,6 @@ func Compile(text []byte) (*jsonschema.Resolved, error) {
 	return s.Resolve(nil)
 }
 
-var step = regexp.MustCompile(`validating (\S+): `)
-
 // Validate checks a JSON value. The error names the field at fault.
 func Validate(s *jsonschema.Resolved, text []byte) error {
 	var value any
@@ -34,21 +30,10 @@ func Validate(s *jsonschema.Resolved, text []byte) error {
 			return err
 		}
 	}
-	err := s.Validate(value)
-	if err == nil {
-		return nil
+	if err := s.Validate(value); err != nil {
+		return errors.New(explain(s.Schema(), err))
 	}
-	// The library spells out each step down to the fault; the last is enough.
-	message := step.ReplaceAllString(err.Error(), "")
-	if steps := step.FindAllStringSubmatch(err.Error(), -1); len(steps) > 1 {
-		field := strings.ReplaceAll(steps[len(steps)-1][1], "/properties/", ".")
-		message = strings.TrimPrefix(field, ".") + ": " + message
-	}
-	const most = 500 // it quotes the value, which may be a whole file
-	if len(message) > most {
-		message = clip.Head(message, most/2) + " … " + clip.Tail(message, most/2)
-	}
-	return errors.New(message)
+	return nil
 }
 
 // Check is Compile and then Validate.
@@ -58,4 +43,20 @@ func Check(schema, text []byte) error {
 		return err
 	}
 	return Validate(s, text)
+}
+
+// Spell returns the one option of a schema that a text differs from only in case
+// or in spaces around it. Any other value is returned as it is.
+func Spell(schema, value []byte) []byte {
+	typed := gjson.ParseBytes(value)
+	var alike []gjson.Result
+	for _, option := range gjson.GetBytes(schema, "enum").Array() {
+		if typed.Type == gjson.String && option.Type == gjson.String && strings.EqualFold(option.Str, strings.TrimSpace(typed.Str)) {
+			alike = append(alike, option)
+		}
+	}
+	if len(alike) != 1 {
+		return value
+	}
+	return []byte(alike[0].Raw)
 }

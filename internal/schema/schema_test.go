@@ -26,6 +26,29 @@ func TestErrorNamesTheFieldAtFault(t *testing.T) {
 	}
 }
 
+func TestErrorsAreInPlainWords(t *testing.T) {
+	for _, c := range [][3]string{
+		{`{"enum": ["R&D", "dark blue", 3]}`, `"green"`, `green is not one of "R&D", "dark blue", 3`},
+		{`{"properties": {"a.b": {"items": {"enum": ["x"]}}}}`, `{"a.b": [null]}`, `a.b/items: null is not one of "x"`},
+		{`{"properties": {"n": {"maximum": 100}}}`, `{"n": 200}`, "n: 200 is greater than 100"},
+		{`{"exclusiveMinimum": 0.5}`, `-2.5`, "-2.5 is less than or equal to 0.5"},
+		{`{"type": "string"}`, `null`, `type: null has type "null", want "string"`},
+	} {
+		if err := schema.Check([]byte(c[0]), []byte(c[1])); err == nil || err.Error() != c[2] {
+			t.Errorf("%s in %s: got %v, want %s", c[1], c[0], err, c[2])
+		}
+	}
+}
+
+func TestAnOptionIsSpeltAsTheSchemaHasIt(t *testing.T) {
+	const options = `{"enum": ["Été", "mB", "MB", 1, ""]}`
+	for typed, want := range map[string]string{`" éTÉ\n"`: `"Été"`, `"mb"`: `"mb"`, `"MB"`: `"MB"`, `"1"`: `"1"`, `1`: `1`, ``: ``} {
+		if got := schema.Spell([]byte(options), []byte(typed)); string(got) != want {
+			t.Errorf("%s became %s, want %s", typed, got, want)
+		}
+	}
+}
+
 func TestWhatFitsPasses(t *testing.T) {
 	for _, c := range [][2]string{{order, `{"item": "tea", "box": {"size": 2}}`}, {"", `[1]`}, {"", ""}} {
 		if err := schema.Check([]byte(c[0]), []byte(c[1])); err != nil {

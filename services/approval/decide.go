@@ -16,6 +16,7 @@ import (
 
 	"github.com/tendonhq/tendon/internal/calls"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -125,6 +126,7 @@ func (s *service) decide(ctx context.Context, by string, d events.Decision) (rep
 		thread.View(look)
 	}
 	if call != nil {
+		d.Answer = schema.Spell(call.Suspended.Schema, d.Answer)
 		if problem, err := s.check(ctx, call, d); problem != "" || err != nil {
 			return refuse(events.CodeInvalid, "%s", problem), err
 		}
