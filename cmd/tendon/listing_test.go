@@ -1,13 +1,26 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"reflect"
+	"strings"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tendonhq/tendon/cmd/tendon/internal/doctor"
+	"github.com/tendonhq/tendon/cmd/tendon/internal/project"
 	"github.com/tendonhq/tendon/internal/apitest"
+	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/clitest"
+	"github.com/tendonhq/tendon/internal/devicecontrol"
+	"github.com/tendonhq/tendon/internal/receipt/review"
+	"github.com/tendonhq/tendon/pkg/client"
+	"github.com/tendonhq/tendon/pkg/events"
 )
 
 func TestListingOfCommands(t *testing.T) {
@@ -35,4 +48,45 @@ func TestListingOfCommands(t *testing.T) {
 	root.InitDefaultVersionFlag()
 	list(root)
 	apitest.Check(t, "../../api/commands.txt", lines)
+}
+
+// What follows a run prints events, which have a listing of their own.
+func TestListingOfOutput(t *testing.T) {
+	var lines []string
+	for command, printed := range map[string]any{
+		"approvals": events.Approval{}, "devices": events.Device{}, "devices stop": devicecontrol.Stopped{}, "doctor": doctor.Finding{},
+		"memory": fact{}, "runs": client.Run{}, "tasks": client.Run{}, "threads": thread{}, "tools": project.Tool{},
+		"undo --dry-run": review.Undo{}, "verify": review.Report{},
+	} {
+		schema, err := jsonschema.ForType(reflect.TypeOf(printed), &jsonschema.ForOptions{
+			TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[events.Value](): {}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, apitest.Shape("tendon "+command+" --json: $", schema)...)
+	}
+	apitest.Check(t, "../../api/output.txt", lines)
+}
+
+func TestListingOfTools(t *testing.T) {
+	params := clitest.Params("testdata/listing")
+	params.Cmds["port"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		ts.Setenv("PORT", fmt.Sprint(brokertest.FreePort(t)))
+	}
+	params.Cmds["listed"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		var lines []string
+		for line := range strings.Lines(ts.ReadFile("stdout")) {
+			var tool struct {
+				project.Tool
+				Schema *jsonschema.Schema `json:"schema"`
+			}
+			ts.Check(json.Unmarshal([]byte(line), &tool))
+			if !tool.Hidden {
+				lines = append(lines, apitest.Shape(tool.Name, tool.Schema)...)
+			}
+		}
+		apitest.Check(t, "../../api/tools.txt", lines)
+	}
+	testscript.Run(t, params)
 }
