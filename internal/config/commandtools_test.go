@@ -12,8 +12,8 @@ import (
 )
 
 func scriptedProject(t *testing.T) string {
-	dir := t.TempDir()
-	for _, name := range []string{"top.py", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "scripts/s.py", "bin/t.sh", "test/a.txt", "data/app.db"} {
+	dir := filepath.Join(t.TempDir(), "my project")
+	for _, name := range []string{"top.py", "gradlew", "jobs/job", "odd jobs/r.R", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "scripts/s.py", "bin/t.sh", "test/a.txt", "data/app.db"} {
 		path := filepath.Join(dir, name)
 		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil {
 			t.Fatal("cannot write", path)
@@ -33,6 +33,8 @@ func TestMistakesInCommandTools(t *testing.T) {
 		`a*: {command: [x], description: d}`:                             "a tool's name",
 		`a: {command: [python3, top.py], description: d}`:                "move it to a folder",
 		`a: {command: [sh, -c, "cd /; python3 top.py"], description: d}`: "move it to a folder",
+		`a: {command: [sh, $HOME/tools/a.sh], description: d}`:           "write the variable as ${HOME}",
+		`a: {command: [$HOME/bin/tool], description: d}`:                 "write the variable as ${HOME}",
 		`a: {command: [./missing], description: d}`:                      "move it to a folder",
 		`a: {command: [x], description: d, files: .}`:                    "whole workspace",
 		`a: {command: [x], description: d, input: {name: string}}`:       "no keyword",
@@ -56,10 +58,7 @@ func TestChangingWhatACommandToolRunsAlwaysAsks(t *testing.T) {
 mode: bypass
 rules: [{action: allow, path: "**"}, {action: ask, tool: mine}]
 tools:
-  mine: {command: [python3, tools/a.py, later.py, ./], description: d, files: lib}
-  made: {command: [make, --file=`+dir+`/Makefile], description: d, env: {PYTHONPATH: "/usr/lib:`+dir+`/pkg"}}
-  line: {command: [sh, -c, '$TENDON_WORKSPACE/bin/t.sh; cd "$TENDON_WORKSPACE" && python3 scripts/s.py; sh next.sh'], description: d}
-  data: {command: [sh, -c, 'echo a test of data/app.db'], description: d, env: {NODE_ENV: test}}`),
+  mine: {command: [python3, tools/a.py, later.py, ./], description: d, files: lib}`),
 		func(name string) string { return map[string]string{"PATH": filepath.Join(dir, ".venv", "bin")}[name] })
 	if err != nil {
 		t.Fatal(err)
@@ -69,13 +68,50 @@ tools:
 	}
 	for name, want := range map[string]gate.Action{
 		"tools/a.py": gate.Ask, "tools/json.py": gate.Ask, "lib/b.py": gate.Ask, "later.py": gate.Ask,
-		"next.sh": gate.Ask, "test/a.txt": gate.Allow, "data/b.csv": gate.Allow,
-		"Makefile": gate.Ask, "pkg/m.py": gate.Ask, "scripts/json.py": gate.Ask, "bin/t.sh": gate.Ask,
 		".venv/bin/python3": gate.Ask, ".venv/lib/c.pth": gate.Ask, "top.py": gate.Allow, "src/a.py": gate.Allow,
 	} {
-		path := gate.Path{Op: gate.Write, Name: name, Abs: filepath.Join(dir, name)}
-		if got := cfg.Gate("main").Judge(gate.Request{Tool: "write_file", Effect: true, Paths: []gate.Path{path}}); got.Action != want {
-			t.Errorf("writing %s: %s, want %s", name, got.Action, want)
+		if got := writing(cfg, dir, name); got != want {
+			t.Errorf("writing %s: %s, want %s", name, got, want)
+		}
+	}
+}
+
+func writing(cfg *config.Config, dir, name string) gate.Action {
+	path := gate.Path{Op: gate.Write, Name: name, Abs: filepath.Join(dir, name)}
+	return cfg.Gate("main").Judge(gate.Request{Tool: "write_file", Effect: true, Paths: []gate.Path{path}}).Action
+}
+
+func TestWhatAToolMentionsIsGuarded(t *testing.T) {
+	dir := scriptedProject(t)
+	line := func(text string) string { return "command: [sh, -c, '" + text + "']" }
+	const enter = `cd "$TENDON_WORKSPACE" && `
+	for _, c := range []struct{ tool, guarded, free string }{
+		{`command: [make, "--file=DIR/Makefile"]`, "Makefile", "top.py"},
+		{`command: [perl, "-IDIR/pkg"]`, "pkg/m.py", "top.py"},
+		{`command: [ruff, --exclude=top.py]`, "top.py", "Makefile"},
+		{`command: [x], env: {PYTHONPATH: "/usr/lib:DIR/pkg"}`, "pkg/new.py", "top.py"},
+		{`command: [x], env: {PERL5LIB: "DIR/later", OUT: "DIR/out.csv"}`, "later/a.pm", "out.csv"},
+		{`command: [x], env: {NODE_OPTIONS: "--require DIR/tools/a.py"}`, "tools/json.py", "top.py"},
+		{`command: [x], env: {BASH_ENV: "DIR/odd jobs/r.R", NODE_ENV: test}`, "odd jobs/b", "test/a.txt"},
+		{line(`sh $ROOT/bin/t.sh`) + `, env: {ROOT: "DIR"}`, "bin/t.sh", "top.py"},
+		{line(`$TENDON_WORKSPACE/bin/t.sh`), "bin/u.sh", "top.py"},
+		{line(`sh "$TENDON_WORKSPACE"/bin/t.sh`), "bin/t.sh", "top.py"},
+		{line(`sh "$${TENDON_WORKSPACE:?}/bin/t.sh"`), "bin/t.sh", "top.py"},
+		{line(`Rscript "$TENDON_WORKSPACE/odd jobs/r.R"`), "odd jobs/s.R", "top.py"},
+		{line(`python3 $TENDON_WORKSPACE/jobs/job`), "jobs/json.py", "top.py"},
+		{line(`echo a test of $TENDON_WORKSPACE/data/app.db`), "data/app.db", "data/b.csv"},
+		{line(`echo a test; sh next.sh`), "next.sh", "test/a.txt"},
+		{line(enter + `python3 scripts/s.py`), "scripts/json.py", "top.py"},
+		{line(enter + `cd bin && sh t.sh`), "bin/t.sh", "top.py"},
+		{line(enter + `make -f Makefile`), "Makefile", "top.py"},
+		{line(enter + `./gradlew build`), "gradlew", "top.py"},
+		{line(enter + `PYTHONPATH=pkg python3 -m m`), "pkg/m.py", "top.py"},
+	} {
+		cfg, err := config.Parse(dir, []byte("mode: bypass\ntools: {a: {description: d, "+strings.ReplaceAll(c.tool, "DIR", dir)+"}}"), nil)
+		if err != nil {
+			t.Errorf("%s: %v", c.tool, err)
+		} else if guarded, free := writing(cfg, dir, c.guarded), writing(cfg, dir, c.free); guarded != gate.Ask || free != gate.Allow {
+			t.Errorf("%s: writing %s is %s, and %s is %s", c.tool, c.guarded, guarded, c.free, free)
 		}
 	}
 }

@@ -199,7 +199,7 @@ func TestTheDefaultModel(t *testing.T) {
 	}
 }
 
-func TestTheDigestCoversVariablesButNoSecrets(t *testing.T) {
+func TestTheDigestCoversVariablesButNoModelsKey(t *testing.T) {
 	dir := t.TempDir()
 	digest := func(mode, key string) string {
 		cfg, err := config.Parse(dir, []byte("mode: ${MODE}\nmodels: {a: {provider: openai, name: a, api_key: '${KEY}'}}"),

@@ -9,6 +9,9 @@ import (
 	"github.com/tendonhq/tendon/internal/policy"
 )
 
+// takesLine matches the option after which a shell expects a line, and expands its variables.
+var takesLine = regexp.MustCompile(`^-[a-z]*c$`)
+
 // placeProgram makes a command tool's paths absolute, and notes all that
 // decides what it runs. The tool is not confined, so whoever could change any
 // of that would be free of every rule.
@@ -19,7 +22,10 @@ func (l *loader) placeProgram(t *Tool, k key) {
 			l.guardSearchPath(t.Env["PATH"])
 			continue
 		}
-		l.guardMentions(word, at)
+		if strings.Contains(word, "/") && (i == 0 || !takesLine.MatchString(t.Command[i-1])) {
+			l.checkBraces(word, at)
+		}
+		l.guardMentions(word, t.Env, at)
 		path, err := l.env.absolute(l.Dir, word)
 		if err != nil {
 			l.fail(at, "%v", err)
@@ -36,9 +42,7 @@ func (l *loader) placeProgram(t *Tool, k key) {
 		l.guardScript(path, word, at)
 	}
 	for name, value := range sorted(t.Env) {
-		if strings.HasSuffix(name, "PATH") {
-			l.guardMentions(value, k.sub("env").sub(name))
-		}
+		l.guardMentions(value, t.Env, k.sub("env").sub(name))
 	}
 	for i, name := range t.Files {
 		if at := k.sub("files").item(i); !l.guard(l.path(name, at)) {
@@ -55,37 +59,6 @@ func (l *loader) guardScript(path, word string, at key) {
 		}
 		l.guard(path)
 		l.guardFolder(filepath.Dir(path))
-	}
-}
-
-var (
-	betweenPaths = regexp.MustCompile(`[\s"'=,;&|()<>` + string(filepath.ListSeparator) + `]+`)
-	inWorkspace  = regexp.MustCompile(`^\$\{?TENDON_WORKSPACE\}?/`)
-	scriptName   = regexp.MustCompile(`\w\.(py|sh|bash|[cm]?[jt]s|rb|pl|php|lua|ps1)$`)
-)
-
-// guardMentions guards the paths and scripts in the project that a text names within
-// itself, as --file=/project/Makefile does, or a line for a shell, or PYTHONPATH.
-func (l *loader) guardMentions(text string, at key) {
-	bases := []string{l.Dir}
-	for _, w := range sorted(l.Workspaces) {
-		bases = append(bases, w.Root)
-	}
-	for _, word := range betweenPaths.Split(text, -1) {
-		script := scriptName.MatchString(word)
-		if !script && !strings.Contains(filepath.ToSlash(word), "/") {
-			continue
-		}
-		for _, base := range bases {
-			path, _ := l.env.absolute(base, inWorkspace.ReplaceAllString(word, ""))
-			switch info, err := os.Stat(path); {
-			case !inside(path, base):
-			case err == nil && !info.IsDir() && (script || info.Mode()&0o111 != 0):
-				l.guardScript(path, word, at)
-			case err == nil || script: // or a name that a script could take
-				l.guard(path)
-			}
-		}
 	}
 }
 
