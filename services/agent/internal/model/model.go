@@ -110,6 +110,7 @@ type Error struct {
 	Message  string
 	Overflow bool // a shorter conversation may get through
 	Once     bool // that overflow says nothing of the model's window
+	Rate     bool // that overflow is of a minute's tokens, which is a rate limit too
 	Filtered bool // the provider's content filter stopped it
 	// Unavailable says that the fault is not this request's, so any other would fail too.
 	Unavailable bool

@@ -164,9 +164,26 @@ func TestAFallbacksOverflowIsItsOwn(t *testing.T) {
 
 func TestARequestOverTheTokensOfAMinuteIsAnOverflow(t *testing.T) {
 	conform(t, func(t *testing.T, s *server) {
-		s.script(answers(413, `{"error":{"message":"Request too large on tokens per minute (TPM)","code":"rate_limit_exceeded"}}`, "Retry-After", "0"))
-		equal(t, "overflow", failure(t, s.open(), "tokens per minute by itself").Overflow, true)
+		s.script(overTheMinute)
+		equal(t, "overflow", failure(t, s.open(), "tokens per minute by itself", "max_output_tokens").Overflow, true)
 	})
+}
+
+var overTheMinute = answers(413, `{"error":{"message":"Request too large on tokens per minute (TPM)","code":"rate_limit_exceeded"}}`, "Retry-After", "0")
+
+func TestARequestOverTheTokensOfAMinuteGoesToTheFallback(t *testing.T) {
+	t.Parallel()
+	first, second := serve(t, "openai"), serve(t, "openai")
+	first.cfg.Fallback = "second"
+	m, err := provider.New(map[string]config.Model{"first": first.cfg, "second": second.cfg}, "first")
+	if err != nil {
+		t.Fatal(err)
+	}
+	first.script(overTheMinute)
+	second.script(second.says(turn{text: "room enough"}))
+	equal(t, "text", generate(t, m, model.Request{Messages: []*model.Message{user("hi")}}).Text, "room enough")
+	second.script(answers(401, ""))
+	equal(t, "overflow", failure(t, m).Overflow, true)
 }
 
 func TestARequestTooLargeLosesItsLargestImage(t *testing.T) {

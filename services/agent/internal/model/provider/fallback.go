@@ -9,8 +9,8 @@ import (
 )
 
 // fallbacks asks each model in turn until one answers. The first model's
-// overflow is the caller's to mend and a filter's verdict stands, so both end
-// the search. A fallback's overflow is mended only if nobody else answers.
+// full window is the caller's to mend and a filter's verdict stands, so both end
+// the search. Any other overflow is mended only if nobody else answers.
 type fallbacks []model.Model
 
 func (chain fallbacks) Generate(ctx context.Context, req model.Request, stream func(model.Delta)) (model.Reply, error) {
@@ -22,7 +22,7 @@ func (chain fallbacks) Generate(ctx context.Context, req model.Request, stream f
 		if !ok {
 			return reply, err
 		}
-		if i == 0 && failure.Overflow {
+		if i == 0 && failure.Overflow && !failure.Rate {
 			return reply, err
 		}
 		messages = append(messages, failure.Message)

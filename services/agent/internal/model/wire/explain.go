@@ -54,7 +54,7 @@ func (c *Client) explain(f *Fault, attempts int) *model.Error {
 	}
 	return &model.Error{
 		Message: message + ". " + c.remedy(f), Filtered: f.kind == filtered, Unavailable: f.kind.failsAnyRequest(),
-		Overflow: f.kind == overflow || f.kind == heavy, Once: f.kind == heavy || f.blamesOutput(),
+		Overflow: f.kind == overflow || f.kind == heavy, Once: f.kind == heavy || f.blamesOutput(), Rate: f.outgrowsRate(),
 	}
 }
 
@@ -67,7 +67,7 @@ func (c *Client) remedy(f *Fault) string {
 	case f.blamesOutput():
 		return "Lower max_output_tokens."
 	case f.outgrowsRate():
-		return "One request is over the limit of tokens per minute by itself: set context_window below it."
+		return "One request is over the limit of tokens per minute by itself: lower max_output_tokens, which may count, or set context_window below the limit."
 	case k == unauthorized && c.endpoint.keyless:
 		return "No key is set: give this model an api_key, or set the provider's key variable."
 	case k == unknownModel && provider == "ollama":
