@@ -70,7 +70,9 @@ func TestATrackedFolderThatIsMaskedDoesNotLookDeleted(t *testing.T) {
 		c, want := sandbox.Command{}, map[string]bool{}
 		for repo, setUp := range map[string]string{
 			"plain": "git init -q", "packed": "git init -q && git config index.version 4",
-			"intent": "git init -q && git add -N . && exit", "split": "git init -q && git config core.splitIndex true", "apart": "git init -q --separate-git-dir ../apart.git",
+			"intent": "git init -q && git add -N . && exit",
+			"joined": "git init -q && git update-index --split-index && git update-index --no-split-index",
+			"split":  "git init -q && git config core.splitIndex true", "apart": "git init -q --separate-git-dir ../apart.git",
 		} {
 			r.write(repo+"/deep/secrets/a", "secret")
 			git := exec.Command("sh", "-c", setUp+" && git add .")
@@ -79,10 +81,12 @@ func TestATrackedFolderThatIsMaskedDoesNotLookDeleted(t *testing.T) {
 			c.Masked = append(c.Masked, repo+"/deep/secrets")
 			want["cat "+repo+"/deep/secrets/a 2>&1 | grep 'Permission denied'"] = true
 		}
-		// It has the name of one that is tracked.
-		r.write("plain/secrets/a", "secret")
-		c.Masked = append(c.Masked, "plain/secrets")
-		want["cat plain/secrets/a 2>&1 | grep 'No such file'"] = true
+		// These have the name of one that is tracked.
+		for _, folder := range []string{"plain/secrets", "joined/secrets"} {
+			r.write(folder+"/a", "secret")
+			c.Masked = append(c.Masked, folder)
+			want["cat "+folder+"/a 2>&1 | grep 'No such file'"] = true
+		}
 		r.attempts(c, want)
 	})
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"io"
 	"os"
 	"path/filepath"
@@ -48,7 +49,12 @@ func readIndex(git string) index {
 	data := beginning(filepath.Join(git, "index"))
 	plain := bytes.HasPrefix(data, []byte("DIRC\x00\x00\x00\x02")) || bytes.HasPrefix(data, []byte("DIRC\x00\x00\x00\x03"))
 	entries, _ := os.ReadDir(git) // what cannot be listed cannot be used
-	split := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "sharedindex.") })
+	split := slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		// Such a file stays when the index is joined again, but is no longer named in it.
+		hash, shared := strings.CutPrefix(e.Name(), "sharedindex.")
+		named, _ := hex.DecodeString(hash)
+		return shared && bytes.Contains(data, named)
+	})
 	return index{data, len(data) > 0 && (!plain || split || len(data) == maxIndex)}
 }
 
