@@ -101,7 +101,7 @@ func TestAlwaysCoversOnlyTheDeviceThatWasShown(t *testing.T) {
 func TestTwoGatewaysSendTellAndTriggerOnce(t *testing.T) {
 	h := newHome(t, `timeout: 30s, triggers: {
   each: {device: lamp, when: "state.state == 'on'", prompt: Hello, cooldown: 0s},
-  rare: {device: "la*", prompt: Hi, cooldown: 1h}}`, "mode: bypass")
+  rare: {device: "la*", prompt: Hi, cooldown: 1h}}`, "mode: bypass\ntools: {device_get: {enabled: false}}")
 	p := newPeer(t, h.port)
 	p.announce("light", "a", "Lamp")
 	tells := func(n int) []events.DeviceEvent {
