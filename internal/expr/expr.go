@@ -59,6 +59,7 @@ func NewScope(vars map[string]Kind) *Scope {
 			cel.ParserExpressionSizeLimit(maxLength),
 			cel.ASTValidators(cel.ValidateRegexLiterals()),
 		}
+		options = append(options, orderedKeys()...)
 		for name, kind := range vars {
 			options = append(options, cel.Variable(name, kind.celType()))
 		}

@@ -31,6 +31,23 @@ func TestConditions(t *testing.T) {
 	}
 }
 
+func TestAnObjectsKeysComeInOrder(t *testing.T) {
+	const object = `{"h":1,"c":2,"a":3,"f":4,"b":5,"g":6,"e":7,"d":8}`
+	vars := map[string]any{"args": expr.FromJSON([]byte(object))}
+	for _, from := range []string{"args", object, "parse_json('" + object + "')", "[args][0]"} {
+		for _, keys := range []string{".map(k, k)", ".map(k, k != '', k)", ".filter(k, true)"} {
+			for range 10 {
+				if got := outcome(from+keys+".join() == 'abcdefgh'", vars); got != "true" {
+					t.Fatalf("%s%s: %s", from, keys, got)
+				}
+			}
+		}
+	}
+	if got := outcome("[3, 1, 2].map(n, n * 2) == [6, 2, 4]", vars); got != "true" {
+		t.Errorf("a list does not keep its order: %s", got)
+	}
+}
+
 func outcome(source string, vars map[string]any) string {
 	c, err := scope.Condition(source)
 	if err != nil {
