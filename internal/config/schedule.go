@@ -2,6 +2,9 @@ package config
 
 import (
 	"cmp"
+	"errors"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // for CRON_TZ on Windows and in a bare container
@@ -9,6 +12,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	schemas "github.com/tendonhq/tendon/internal/schema"
+	"github.com/tendonhq/tendon/internal/workflow"
 	"github.com/tendonhq/tendon/pkg/events"
 )
 
@@ -32,6 +36,13 @@ func (w Workflow) NextTick(after time.Time) time.Time {
 }
 
 func parseSchedule(line string) (cron.Schedule, error) {
+	if every, ok := strings.CutPrefix(line, "@every "); ok {
+		wait, err := workflow.ParseWait(strings.TrimSpace(every))
+		if err == nil && wait < time.Second {
+			err = errors.New("the least time between two runs is a second")
+		}
+		return cron.Every(wait), err
+	}
 	if !strings.HasPrefix(line, "@") {
 		line = sundayAsZero(line) + " " // the parser panics at a time zone with nothing after it
 	}
@@ -39,16 +50,23 @@ func parseSchedule(line string) (cron.Schedule, error) {
 	return cron.NewParser(fields).Parse(line)
 }
 
+var toSunday = regexp.MustCompile(`^(\d)-7(/\d+)?$`)
+
 // sundayAsZero respells the days of the week, of which cron takes 7 for Sunday and the parser does not.
 func sundayAsZero(line string) string {
 	line = strings.TrimSpace(line)
 	last := strings.LastIndexAny(line, " \t") + 1
 	days := strings.Split(line[last:], ",")
 	for i, day := range days {
-		if from, ok := strings.CutSuffix(day, "-7"); ok {
-			days[i] = from + "-6,0"
-		} else if day == "7" {
+		found := toSunday.FindStringSubmatch(day)
+		if day == "7" {
 			days[i] = "0"
+		} else if found != nil {
+			days[i] = found[1] + "-6" + found[2]
+			from, _ := strconv.Atoi(found[1])
+			if step, _ := strconv.Atoi(strings.TrimPrefix(found[2], "/")); (7-from)%max(step, 1) == 0 {
+				days[i] += ",0"
+			}
 		}
 	}
 	return line[:last] + strings.Join(days, ",")

@@ -74,6 +74,8 @@ func TestMistakesInWorkflows(t *testing.T) {
 		"w: {input: {topic: string}, " + steps + "}":                                   "under `properties`",
 		"w: {schedule: daily, " + steps + "}":                                          "not a cron line",
 		"w: {schedule: CRON_TZ=UTC, " + steps + "}":                                    "not a cron line",
+		"w: {schedule: '@every 0s', " + steps + "}":                                    "is a second",
+		"w: {schedule: '@every -5m', " + steps + "}":                                   "not a time to wait",
 		"w: {schedule: 0 0 30 2 *, " + steps + "}":                                     "never comes",
 		"w: {scheduled: {resource: a}, " + steps + "}":                                 "needs a schedule",
 		"w: {schedule: '@daily', input: {type: object, required: [a]}, " + steps + "}": "does not fit",
@@ -107,6 +109,8 @@ func TestTicks(t *testing.T) {
 	for line, want := range map[string]string{
 		"CRON_TZ=Europe/Paris 0 7 * * 1-5": "2027-01-04 06:00:00",
 		"@every 10m":                       "2027-01-01 12:10:00",
+		"@every 1d":                        "2027-01-02 00:00:00",
+		"CRON_TZ=UTC 0 7 * * 2-7/2":        "2027-01-02 07:00:00",
 		"*/20 * * * * *":                   "2027-01-01 12:03:20",
 	} {
 		equal(t, config.Workflow{Schedule: line}.NextTick(friday).UTC().Format(time.DateTime), want)
@@ -115,7 +119,7 @@ func TestTicks(t *testing.T) {
 
 func TestSundayIsZeroOrSeven(t *testing.T) {
 	saturday := time.Date(2026, 1, 3, 12, 0, 0, 0, time.UTC)
-	for _, days := range []string{"0", "7", "5-7", "3,7 ", "sun"} {
+	for _, days := range []string{"0", "7", "5-7", "1-7/2", "3,7 ", "sun"} {
 		if next := (config.Workflow{Schedule: "CRON_TZ=UTC 7 7 * * " + days}).NextTick(saturday); !next.Equal(saturday.Add(19*time.Hour + 7*time.Minute)) {
 			t.Errorf("%q: %s", days, next)
 		}

@@ -35,8 +35,9 @@ type Result struct {
 
 // An End is how a run ended: with an error, or else with an output.
 type End struct {
-	Output events.Value
-	Error  string
+	Output   events.Value
+	Error    string
+	Declined bool // it stopped at a step that a person declined
 }
 
 // An Execution is one run of a definition.
@@ -52,6 +53,7 @@ type Execution struct {
 	calls    map[string]*pending
 	attempts map[string]int     // by place
 	finished map[string]outcome // the calls that a retry of what is round them must not make again
+	failures map[string]outcome // those that it may
 	taken    int
 	end      *End
 }
@@ -76,12 +78,28 @@ type outcome struct {
 	decision *events.ApprovalDecided
 	err      string // set if it failed
 	bailed   bool   // the run is to end with this output
+	final    bool   // later steps have seen this failure, so it stands
 }
 
 // skipped is the status of a step whose condition did not hold.
 const skipped events.Status = "skipped"
 
 func (o outcome) stops() bool { return o.bailed || o.err != "" }
+
+// gravity ranks the reasons to stop, so that a lesser one does not hide another.
+func (o outcome) gravity() int {
+	switch {
+	case o.status == events.Cancelled:
+		return 4
+	case o.status == events.Error: // the only one that is tried again
+		return 2
+	case o.err != "":
+		return 3
+	case o.status == events.Declined:
+		return 1
+	}
+	return 0
+}
 
 func succeeded(output any) outcome { return outcome{output: output, status: events.OK} }
 
@@ -102,7 +120,7 @@ func Start(d *Definition, input events.Value) *Execution {
 	checked := check(d, nil)
 	x := &Execution{
 		input: expr.FromJSON(Input(input)), watched: checked.watched, values: map[string]*expr.Value{},
-		calls: map[string]*pending{}, attempts: map[string]int{}, finished: map[string]outcome{},
+		calls: map[string]*pending{}, attempts: map[string]int{}, finished: map[string]outcome{}, failures: map[string]outcome{},
 	}
 	if fields, ok := x.input.(map[string]any); ok {
 		for name, value := range d.Defaults {
@@ -124,7 +142,7 @@ func Start(d *Definition, input events.Value) *Execution {
 		if o.output == nil {
 			o.output = ""
 		}
-		x.end = &End{Error: o.err}
+		x.end = &End{Error: o.err, Declined: o.bailed && o.status == events.Declined}
 		if err == nil {
 			x.end.Output, err = events.JSON(o.output)
 		}

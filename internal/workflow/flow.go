@@ -20,8 +20,9 @@ func (x *Execution) step(place string, s *Step, in scope, done func(outcome)) {
 		if s.ID != "" {
 			in.steps[s.ID] = o.fields(s)
 		}
-		if s.Optional && o.status != events.Cancelled {
+		if s.Optional && o.err != "" && o.status != events.Cancelled {
 			o.err = ""
+			x.passOver(place)
 		}
 		done(o)
 	}
@@ -56,7 +57,7 @@ func (x *Execution) attempt(place string, s *Step, in scope, retries int, done f
 			}
 		}
 		switch {
-		case o.status != events.Error || o.err == "" || retries == 0:
+		case o.status != events.Error || o.err == "" || o.final || retries == 0:
 			done(o)
 		case s.RetryDelay != "":
 			x.sleep(place+"/(delay)", s.RetryDelay, in, again)
@@ -112,6 +113,7 @@ func (x *Execution) sequence(within string, steps []Step, in scope, done func(ou
 
 // fan runs n things, so many at once, and ends with their outputs in order.
 // Once one stops, no more are started, and those under way are seen to their end.
+// It then ends as the gravest of them did.
 func fan(n, width int, start func(i int, done func(outcome)), done func(outcome)) {
 	outputs := make([]any, n)
 	var stop *outcome
@@ -125,7 +127,7 @@ func fan(n, width int, start func(i int, done func(outcome)), done func(outcome)
 			i := next
 			next, running = next+1, running+1
 			start(i, func(o outcome) {
-				if outputs[i], running = o.output, running-1; o.stops() && (stop == nil || o.status == events.Cancelled) {
+				if outputs[i], running = o.output, running-1; o.stops() && (stop == nil || o.gravity() > stop.gravity()) {
 					stop = &o
 				}
 				fill()
@@ -159,7 +161,7 @@ func (x *Execution) foreach(place string, s *Step, in scope, done func(outcome))
 	switch {
 	case err != nil:
 	case !isList:
-		err = fmt.Errorf("foreach needs a list, and got %.80v", value)
+		err = fmt.Errorf("foreach needs a list, and got %s; for the keys of an object x, write x.map(k, k)", quote(value))
 	case len(items) > maxItems:
 		err = fmt.Errorf("foreach got %d items; the limit is %d", len(items), maxItems)
 	}

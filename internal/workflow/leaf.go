@@ -3,6 +3,8 @@ package workflow
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +21,9 @@ func (x *Execution) once(place string, s *Step, in scope, done func(outcome)) {
 		return
 	}
 	keep := func(o outcome) {
-		if o.status != events.Error {
+		if delete(x.failures, place); o.status == events.Error {
+			x.failures[place] = o
+		} else {
 			x.finished[place] = o
 		}
 		done(o)
@@ -34,6 +38,17 @@ func (x *Execution) once(place string, s *Step, in scope, done func(outcome)) {
 		return
 	}
 	x.call(place, s.Calls(), args, func(r Result) { keep(x.outcome(place, s, r)) })
+}
+
+// passOver has the failures within an optional step stand, since the steps after it go on from them.
+func (x *Execution) passOver(place string) {
+	for within, o := range x.failures {
+		if within == place || strings.HasPrefix(within, place+"/") {
+			o.final = true
+			x.finished[within] = o
+			delete(x.failures, within)
+		}
+	}
 }
 
 // SleepArgs are the arguments of a call of [SleepTool].
@@ -107,14 +122,23 @@ func (x *Execution) outcome(place string, s *Step, r Result) outcome {
 	return o
 }
 
+var fenced = regexp.MustCompile("(?ms)^```(?i:json)?\\s*$(.*?)^```")
+
 // findJSON returns the JSON in a model's answer, which may have a fence or a sentence round it.
 func findJSON(answer string) []byte {
-	for _, pair := range []string{"", "{}", "[]"} {
-		text := answer
-		if pair != "" {
-			text = answer[max(strings.IndexByte(answer, pair[0]), 0):]
-			text = text[:strings.LastIndexByte(text, pair[1])+1]
-		}
+	between := func(first, last byte) string {
+		text := answer[max(strings.IndexByte(answer, first), 0):]
+		return text[:strings.LastIndexByte(text, last)+1]
+	}
+	candidates := []string{answer}
+	for _, found := range slices.Backward(fenced.FindAllStringSubmatch(answer, -1)) {
+		candidates = append(candidates, found[1])
+	}
+	outer, inner := between('{', '}'), between('[', ']')
+	if len(inner) > len(outer) {
+		outer, inner = inner, outer
+	}
+	for _, text := range append(candidates, outer, inner) {
 		if json.Valid([]byte(text)) {
 			return []byte(text)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tendonhq/tendon/internal/clip"
 	"github.com/tendonhq/tendon/internal/expr"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -111,9 +112,15 @@ func (eval evaluator) condition(source string) (bool, error) {
 	value, err := eval.bare(source)
 	holds, ok := value.(bool)
 	if err == nil && !ok {
-		err = fmt.Errorf("%s is %v, which is neither true nor false", source, value)
+		err = fmt.Errorf("%s is %s, which is neither true nor false", source, quote(value))
 	}
 	return holds, err
+}
+
+// quote spells the beginning of a value, for an error.
+func quote(value any) string {
+	text, _ := events.JSON(value) // what is not JSON is left unsaid
+	return clip.Marked(string(text), 80, "…")
 }
 
 func (eval evaluator) duration(template string) (time.Duration, error) {
@@ -121,6 +128,11 @@ func (eval evaluator) duration(template string) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
+	return ParseWait(text)
+}
+
+// ParseWait reads a length of time of at most a year, which may be in days.
+func ParseWait(text string) (time.Duration, error) {
 	const day, year = 24 * time.Hour, 366
 	d, err := time.ParseDuration(text)
 	if number, inDays := strings.CutSuffix(text, "d"); inDays {

@@ -116,6 +116,16 @@ func TestRuns(t *testing.T) {
 			results{"a": ended(events.Unknown)}, "a", "failed: Step a ended as unknown: no"},
 		{"a retried group repeats only what failed", `steps: [{id: g, retry: 1, steps: [{id: a, tool: t}, {id: b, tool: t}]}]`, `{}`,
 			results{"g/b": ended(events.Error)}, "g/a, g/b, g/b~2", "{}"},
+		{"an optional failure that was built on stands", `steps: [{id: g, retry: 1, steps: [{id: a, tool: t, optional: true, retry: 1, retry_delay: 1s}, {id: b, tool: t, args: "{{ steps.a.status }}"}]}]`, `{}`,
+			results{"g/a": ended(events.Error), "g/a~2": ended(events.Error), "g/b": ended(events.Error)}, "g/a, g/a/(delay), g/a~2, g/b, g/b~2", "error"},
+		{"a bail hides no failure", `steps: [{id: p, parallel: [{id: g, steps: [{id: a, tool: t}, {bail: Enough.}]}, {id: b, tool: t}]}]`, `{}`,
+			results{"p/b": ended(events.Error)}, "p/g/a p/b", "failed: Step p/b ended as error: no"},
+		{"nor does a decline", `steps: [{id: e, foreach: [1, 2], concurrency: 2, steps: [{id: a, tool: t}]}]`, `{}`,
+			results{"e/0/a": ended(events.Declined), "e/1/a": ended(events.Error)}, "e/0/a e/1/a", "failed: Step e/1/a ended as error: no"},
+		{"nor does an error hide what may have happened", `steps: [{id: p, retry: 1, parallel: [{id: a, tool: t}, {id: b, tool: t}]}]`, `{}`,
+			results{"p/a": ended(events.Error), "p/b": ended(events.Unknown)}, "p/a p/b", "failed: Step p/b ended as unknown: no"},
+		{"an object is no list", `steps: [{foreach: input, steps: [{tool: t}]}]`, `{"a":1}`, nil, "",
+			`failed: Step 1: foreach needs a list, and got {"a":1}; for the keys of an object x, write x.map(k, k)`},
 		{"optional", `{steps: [{id: a, tool: t, optional: true}], output: "{{ steps.a.status }}"}`, `{}`,
 			results{"a": ended(events.Denied)}, "a", "denied"},
 		{"a cancel is never passed over", `steps: [{id: a, tool: t, optional: true, retry: 3}, {tool: t}]`, `{}`,
@@ -143,6 +153,23 @@ func TestRuns(t *testing.T) {
 				t.Errorf("called %q and ended with %q\nwant   %q and %q", calls, end, c.calls, c.end)
 			}
 		})
+	}
+}
+
+func TestTheJSONInAnAnswer(t *testing.T) {
+	for answer, want := range map[string]string{
+		"```json\n[{\"t\": 1}]\n```":                     `[{"t":1}]`,
+		"Here [1]:\r\n```JSON\r\n[2]\r\n```\r\nSee [3].": `[2]`,
+		"```\n{}\n```\nNo, rather:\n```\n5\n```":         `5`,
+		`They are [{"t": 1}].`:                           `[{"t":1}]`,
+		`It is {"t": [1]}.`:                              `{"t":[1]}`,
+		`By [1], it is {"t": 1}.`:                        `{"t":1}`,
+		`Five.`:                                          `Five.`,
+	} {
+		_, got := play(define(t, `steps: [{id: a, agent: x, prompt: p, schema: {}}]`), `{}`, map[string]workflow.Result{"a": ok(string(events.Text(answer)))})
+		if got != want {
+			t.Errorf("%q: got %s, want %s", answer, got, want)
+		}
 	}
 }
 
@@ -202,7 +229,7 @@ func TestAFinishedStepNeverRunsAgain(t *testing.T) {
 			x.Record(c.ID, ok(string(c.Args)))
 		}
 		slices.Sort(done)
-		if got := fmt.Sprint(done, len(out), *x.End()); got != "[1 10 100 101 2 20 3 30] 0 {[[10,20,30],101] }" {
+		if got := fmt.Sprint(done, len(out), *x.End()); got != "[1 10 100 101 2 20 3 30] 0 {[[10,20,30],101]  false}" {
 			t.Fatal(got)
 		}
 	})

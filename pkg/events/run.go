@@ -47,6 +47,7 @@ type RunCompleted struct {
 	Status    Status `json:"status,omitempty" jsonschema:"The status of the one call of a run that has no model."`
 	Joined    string `json:"joined,omitempty" jsonschema:"The input answered a question of this other run, which goes on."`
 	Truncated bool   `json:"truncated,omitempty" jsonschema:"The answer was cut off at the model's output limit."`
+	Declined  bool   `json:"declined,omitempty" jsonschema:"A workflow stopped at a step that a person declined."`
 	Usage     Usage  `json:"usage,omitzero"`
 }
 

@@ -148,6 +148,22 @@ workflows:
 	took(t, p, "rm denied", "rm declined", "rm ok", "then ok")
 }
 
+func TestWorkflowStopsAtADeclineInOneThatItCalls(t *testing.T) {
+	t.Parallel()
+	p := agenttest.Start(t, agenttest.Options{Files: map[string]string{"a": "a"}, Config: `
+workflows:
+  remove: {steps: [{tool: delete, args: {path: a}}]}
+  trusting: {steps: [{id: rm, workflow: remove}, {tool: mkdir, args: {path: after}}]}
+  careful: {steps: [{id: rm, workflow: remove}], output: "{{ steps.rm.status }} {{ steps.rm.approved }}"}
+`})
+	for name, want := range map[string]string{"trusting": "Stopped: step rm was declined.", "careful": "declined false"} {
+		run := flow(p, name, "")
+		p.Decide(events.Decision{ID: p.Asks(run).ID, Verdict: events.Decline})
+		gives(t, p, run, want)
+	}
+	took(t, p, "rm declined", "rm declined")
+}
+
 func TestWorkflowReplacesAFileUnreadButNotOneThatChangedSinceItsRead(t *testing.T) {
 	t.Parallel()
 	p := agenttest.Start(t, agenttest.Options{Files: map[string]string{"a": "old", "b": "old"}, Config: `

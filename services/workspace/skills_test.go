@@ -73,7 +73,7 @@ func TestSkillsAreFoundInOrder(t *testing.T) {
 		".agents/skills/group/b/skill.md", described("own b"), "../team/b.md", described("team b"),
 		"../team/c.md", "# Release\n\nTag it.\n\nThen push.", "../home/.claude/skills/c/SKILL.md", described("home c"),
 		"../home/.agents/skills/d/SKILL.md", described("home d"), "skills/README.md", "About these.",
-		"skills/quiet.md", "---\ndisable-model-invocation: true\n---\nHush.", "skills/torn/SKILL.md", "---\nname: torn\nSteps")
+		"skills/quiet.md", "---\ndisable-model-invocation: Yes\n---\nHush.", "skills/torn/SKILL.md", "---\nname: torn\nSteps")
 	w.told().ok("\n- a: own a\n- b: own b\n- c: Release: Tag it.\n- d: home d").hides("Steps of").hides("quiet").hides("About these")
 	w.skill("a").ok("Steps of own a", "\nskills/a/references/r.md]").hides("description:")
 	w.skill("c").ok("Then push.")

@@ -134,6 +134,9 @@ func outcome(end events.Data) (events.Status, events.Value) {
 		if d.Truncated { // an error, so that nothing takes the part for the whole
 			return events.Error, events.Text("Its answer was cut off at the output limit. " + raiseOutput + " This much came:\n\n" + d.Output.String())
 		}
+		if d.Declined {
+			return events.Declined, d.Output
+		}
 		return cmp.Or(d.Status, events.OK), d.Output
 	case *events.RunCancelled:
 		return events.Cancelled, events.Text("It was cancelled: " + d.Reason + ".")

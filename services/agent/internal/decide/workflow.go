@@ -82,7 +82,7 @@ func (s *steps) next() Step {
 	if end.Error != "" {
 		return s.run.fail(end.Error)
 	}
-	return s.run.event(&events.RunCompleted{Output: end.Output}, "")
+	return s.run.event(&events.RunCompleted{Output: end.Output, Declined: end.Declined}, "")
 }
 
 // reenters reports whether a call would start a workflow that the run is itself

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,7 +49,7 @@ func parse(text string) (head header, body string, err error) {
 	head = header{
 		name:        word(front["name"]),
 		description: clip(cmp.Or(scalar(front["description"]), opener(body)), maxDescription),
-		unlisted:    strings.EqualFold(word(front["disable-model-invocation"]), "true"),
+		unlisted:    slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(word(front["disable-model-invocation"]))),
 	}
 	switch {
 	case body == "" && head.description == "":
