@@ -42,12 +42,16 @@ func (a *app) load() (err error) {
 }
 
 // open replaces the session with one in the given mode.
-func (a *app) open(ctx context.Context, mode host.Mode) (err error) {
+func (a *app) open(ctx context.Context, mode host.Mode) error {
+	return a.openWith(ctx, a.hostOptions(mode))
+}
+
+func (a *app) openWith(ctx context.Context, opts host.Options) (err error) {
 	if err := a.load(); err != nil {
 		return err
 	}
 	a.close(ctx)
-	a.session, err = host.Open(ctx, a.project.Config, a.hostOptions(mode))
+	a.session, err = host.Open(ctx, a.project.Config, opts)
 	if err == nil && a.session.Overruled != "" && !a.warned {
 		a.warned = true
 		a.screen.Err.Note(term.Yellow, "%s", term.Line(a.session.Overruled))

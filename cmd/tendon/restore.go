@@ -23,11 +23,15 @@ start.`,
 				return err
 			}
 			defer f.Close()
-			if err := a.open(cmd.Context(), host.Read); err != nil {
+			opts := a.hostOptions(host.Read)
+			opts.Restores = true
+			if err := a.openWith(cmd.Context(), opts); err != nil {
 				return err
 			}
 			replicas, err := f.Restore(cmd.Context(), a.session.Journal, a.project.Config)
-			if err == nil {
+			if err != nil && cmd.Context().Err() != nil {
+				a.screen.Err.Note(term.Yellow, "The restore is not finished: run it again.")
+			} else if err == nil {
 				a.screen.Out.Note(term.Plain, "Restored the backup of %s. Events: %d. Replicas: %d.", f.Made.Format("2006-01-02 15:04 MST"), f.Events, replicas)
 			}
 			return err

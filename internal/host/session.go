@@ -42,6 +42,8 @@ type Options struct {
 	Logger *slog.Logger
 	// Notice, if set, is told why the command has to wait.
 	Notice func(string)
+	// Restores lets it open a place where a restore was cut short.
+	Restores bool
 
 	yields bool // it does not become the host while one that would stay is waiting to
 }
@@ -117,6 +119,9 @@ func (s *Session) openRemote(ctx context.Context) error {
 
 func (s *Session) use(ctx context.Context, nc *nats.Conn, url string) error {
 	j, err := dial.Journal(ctx, nc, s.config.Getenv, s.opts.Logger)
+	if err == nil && !s.opts.Restores {
+		err = store.Of(j).CheckWhole(ctx)
+	}
 	if err != nil {
 		nc.Close()
 		return err

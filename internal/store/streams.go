@@ -18,6 +18,9 @@ const (
 	format    = 1
 )
 
+// RestoringKey is in the log's metadata until a restore has finished.
+const RestoringKey = "tendon.restoring"
+
 var (
 	// Log is the stream of every fact.
 	Log = jetstream.StreamConfig{
@@ -98,6 +101,15 @@ func provision[T any](ctx context.Context, s *Store, name string, open func(jets
 	}
 	s.opened.Store(name, opened)
 	return opened, nil
+}
+
+// CheckWhole refuses a place that had only a part of a backup when the store was opened.
+func (s *Store) CheckWhole(ctx context.Context) error {
+	log, err := s.Stream(ctx, Log)
+	if err == nil && log.CachedInfo().Config.Metadata[RestoringKey] != "" {
+		err = errors.New("a restore here has not finished; if it was cut short, run `tendon restore` again")
+	}
+	return err
 }
 
 type formatError string

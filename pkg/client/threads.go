@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tendonhq/tendon/internal/runindex"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/tree"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
@@ -98,11 +99,17 @@ func (c *Client) DeleteThread(ctx context.Context, resource, thread string) erro
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, deletePatience)
+	patience, full := deletePatience, store.Of(c.journal).CheckRoom(ctx)
+	if full != nil {
+		patience /= 12 // the likeliest cause of a silence is known
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
 		m, err := answers.NextMsgWithContext(ctx)
-		if err != nil {
+		if err != nil && full != nil {
+			return fmt.Errorf("the request to delete is kept, but it needs a little room too: %w", full)
+		} else if err != nil {
 			return &clientError{ErrUnavailable, fmt.Sprintf("the agent service has not answered (%v); the request to delete is kept for it", err)}
 		}
 		e, _, _ := events.Decode(m.Subject, m.Header, m.Data) // what is not an event is no answer

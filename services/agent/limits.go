@@ -19,7 +19,7 @@ func (s *service) withinRuns(ctx context.Context, request events.Event, outcome 
 	}
 	admitted, err := quota.Begin(ctx, s.journal, asked.Resource, quota.Run{Thread: request.Thread, ID: request.Run}, most, s.going)
 	if err == nil && !admitted {
-		outcome = failed("You have as many runs going as limits.runs allows, which is %d. Wait for one to end, decide what it asks, or cancel it.", most)
+		outcome = failed("The user %s has as many runs going as limits.runs allows, which is %d. Wait for one to end, decide what it asks, or cancel it.", asked.Resource, most)
 	}
 	return outcome, err
 }

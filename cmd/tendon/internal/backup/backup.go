@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
 	"os"
@@ -42,6 +43,23 @@ type Manifest struct {
 	Keys    []string  `json:"keys"` // the public keys whose decisions count
 	Streams []stream  `json:"streams"`
 	Roots   []root    `json:"roots"`
+	Listing uint32    `json:"listing,omitempty"` // the sum of the other entries' [checksum]
+}
+
+// A packer keeps the sum of what it has added.
+type packer struct {
+	*zip.Writer
+	listing uint32
+}
+
+func (p *packer) CreateHeader(h *zip.FileHeader) (io.Writer, error) {
+	p.listing += checksum(h)
+	return p.Writer.CreateHeader(h)
+}
+
+// checksum covers an entry's name and mode, which zip's own does not.
+func checksum(h *zip.FileHeader) uint32 {
+	return crc32.ChecksumIEEE(fmt.Append(nil, h.Name, h.ExternalAttrs))
 }
 
 var errMoved = errors.New("the state kept changing while it was copied; wait for the runs to end or pause, or stop the services, and try again")
@@ -95,7 +113,7 @@ func write(ctx context.Context, j *journal.Journal, cfg *config.Config, to io.Wr
 	if err != nil {
 		return nil, err
 	}
-	archive := zip.NewWriter(to)
+	archive := &packer{Writer: zip.NewWriter(to)}
 	m := &Manifest{Format: format, Made: time.Now().UTC(), Events: before[logStream].State.Msgs}
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		s, err := saveStream(ctx, j.Conn(), archive, name)
@@ -121,6 +139,7 @@ func write(ctx context.Context, j *journal.Journal, cfg *config.Config, to io.Wr
 	case filesErr != nil:
 		return nil, filesErr
 	}
+	m.Listing = archive.listing
 	w, err := archive.Create(manifestName)
 	if err != nil {
 		return nil, err

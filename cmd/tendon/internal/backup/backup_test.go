@@ -12,6 +12,7 @@ import (
 
 	"github.com/tendonhq/tendon/cmd/tendon/internal/backup"
 	"github.com/tendonhq/tendon/internal/broker/brokertest"
+	"github.com/tendonhq/tendon/internal/cluster"
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/presence"
 	"github.com/tendonhq/tendon/internal/store"
@@ -63,16 +64,56 @@ func TestObjectsSurviveAndBadFilesAreRefused(t *testing.T) {
 	whole, err := os.ReadFile(path)
 	flipped := bytes.Clone(whole)
 	flipped[len(flipped)/3] ^= 1
+	renamed := bytes.Clone(whole)
+	renamed[bytes.LastIndex(whole, []byte("streams/"))] ^= 1
 	var newer bytes.Buffer
 	archive := zip.NewWriter(&newer)
 	w, _ := archive.Create("manifest.json")
 	_, _ = io.WriteString(w, `{"format": 2, "streams": "anything"}`)
 	must(t, err, archive.Close())
-	for why, data := range map[string][]byte{"only part of one": whole[:len(whole)/2], "is damaged": flipped, "upgrade Tendon": newer.Bytes()} {
+	for why, data := range map[string][]byte{"only part of one": whole[:len(whole)/2], "is damaged": flipped, "list of files": renamed, "upgrade Tendon": newer.Bytes()} {
 		bad := filepath.Join(t.TempDir(), "bad.zip")
 		must(t, os.WriteFile(bad, data, 0o600))
 		_, err := backup.Open(bad)
 		refuses(t, err, why)
+	}
+}
+
+func TestARestoreKeepsThePlacesLimitAndStartsOverIfCutShort(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "state.zip")
+	cfg, err := config.Parse(t.TempDir(), nil, func(string) string { return "" })
+	must(t, err)
+	cfg.StateDir = t.TempDir()
+	from := brokertest.Start(t).Open(t)
+	must(t, cluster.Provision(ctx, from, 1<<30))
+	_, err = store.Of(from).JetStream().Publish(ctx, events.LogRoot+".t.run.requested", make([]byte, 2000))
+	must(t, err)
+	_, err = backup.Save(ctx, from, cfg, path)
+	must(t, err)
+	f, err := backup.Open(path)
+	must(t, err)
+	defer f.Close()
+
+	site := brokertest.Start(t)
+	must(t, cluster.Provision(ctx, site.Open(t), 1000))
+	_, err = f.Restore(ctx, site.Open(t), cfg)
+	refuses(t, err, "limited to 1000")
+	must(t, cluster.Provision(ctx, site.Open(t), 1<<20))
+
+	last := f.Streams[len(f.Streams)-1].Config
+	last["storage"] = []byte(`"paper"`)
+	_, err = f.Restore(ctx, site.Open(t), cfg)
+	refuses(t, err, "not finished")
+	refuses(t, store.Of(site.Open(t)).CheckWhole(ctx), "has not finished")
+
+	last["storage"] = []byte(`"file"`)
+	_, err = f.Restore(ctx, site.Open(t), cfg)
+	whole := store.Of(site.Open(t))
+	must(t, err, whole.CheckWhole(ctx))
+	log, err := whole.Stream(ctx, store.Log)
+	must(t, err)
+	if info := log.CachedInfo(); info.Config.MaxBytes != 1<<20 || info.State.Msgs != 1 {
+		t.Errorf("the log has %d events and a limit of %d", info.State.Msgs, info.Config.MaxBytes)
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/journal"
 )
@@ -58,10 +59,14 @@ func (f *File) check() error {
 	switch {
 	case f.Format > format:
 		return fmt.Errorf("is in format %d and this Tendon reads up to %d; upgrade Tendon", f.Format, format)
-	case err != nil || f.Format < 1 || slices.ContainsFunc(f.Streams, func(s stream) bool { return s.Config == nil }):
+	case err != nil || f.Format < 1 || !slices.ContainsFunc(f.Streams, stream.isLog) || slices.ContainsFunc(f.Streams, func(s stream) bool { return s.Config == nil }):
 		return errors.New("is not a backup of Tendon's, or its manifest is damaged")
 	}
+	var listing uint32
 	for _, entry := range f.archive.File {
+		if entry.Name != manifestName {
+			listing += checksum(&entry.FileHeader)
+		}
 		r, err := entry.Open()
 		if err == nil {
 			_, err = io.Copy(io.Discard, r) //nolint:gosec // nothing is kept, and only the end has the checksum
@@ -71,11 +76,14 @@ func (f *File) check() error {
 			return fmt.Errorf("is damaged at %q: %w", entry.Name, err)
 		}
 	}
+	if f.Listing != 0 && f.Listing != listing {
+		return errors.New("is damaged in its list of files")
+	}
 	return nil
 }
 
 // Restore fills a place that has no log, and returns how many replicas it has.
-// If it fails, it takes its streams away again. j is of no use afterwards.
+// It also starts over where a restore was cut short. j is of no use afterwards.
 func (f *File) Restore(ctx context.Context, j *journal.Journal, cfg *config.Config) (replicas int, err error) {
 	err = asAdmin(ctx, j, func(ctx context.Context) (err error) {
 		replicas, err = f.restore(ctx, j, cfg)
@@ -105,43 +113,44 @@ func (f *File) restore(ctx context.Context, j *journal.Journal, cfg *config.Conf
 	}
 	asked, _ := strconv.Atoi(cfg.Getenv("TENDON_NATS_REPLICAS")) // checked when the journal was opened
 	replicas = cmp.Or(asked, there[logStream].Config.Replicas)
-	return replicas, f.restoreStreams(ctx, js, there, replicas)
+	if err := f.restoreStreams(ctx, js, there, replicas); err != nil {
+		return 0, fmt.Errorf("%w. The restore is not finished: run it again", err)
+	}
+	return replicas, nil
 }
 
-func (f *File) restoreStreams(ctx context.Context, js jetstream.JetStream, there map[string]*jetstream.StreamInfo, replicas int) (err error) {
-	// The log comes last, so that a place which has it has everything.
-	isLog := func(s stream) bool { return s.Name == logStream }
-	ordered := slices.DeleteFunc(slices.Clone(f.Streams), isLog)
-	if i := slices.IndexFunc(f.Streams, isLog); i >= 0 {
-		ordered = append(ordered, f.Streams[i])
-	}
-	var restored []string
-	for _, s := range ordered {
-		if there[s.Name] != nil {
-			err = js.DeleteStream(ctx, s.Name)
-		}
-		if err == nil {
-			err = s.restore(ctx, js.Conn(), &f.archive.Reader, replicas)
-		}
-		if err != nil {
-			err = fmt.Errorf("restore the stream %s: %w", s.Name, err)
-			break
-		}
-		restored = append(restored, s.Name)
-	}
-	for i := 0; i < len(restored) && err == nil; i++ {
-		if err = awaitReplicas(ctx, js, restored[i], replicas); err != nil {
-			err = fmt.Errorf("restore the stream %s: %w", restored[i], err)
+// restoreStreams begins with the log, which is marked until all the rest is there.
+// However it is cut short, the place is then either empty or refused.
+func (f *File) restoreStreams(ctx context.Context, js jetstream.JetStream, there map[string]*jetstream.StreamInfo, replicas int) error {
+	others := slices.DeleteFunc(slices.Clone(f.Streams), stream.isLog)
+	for name, info := range there {
+		if name != logStream && (info.State.Msgs > 0 || slices.ContainsFunc(others, func(s stream) bool { return s.Name == name })) {
+			if err := js.DeleteStream(ctx, name); err != nil {
+				return err
+			}
 		}
 	}
-	if err == nil {
-		err = f.dropUntrusted(ctx, js)
+	if err := js.DeleteStream(ctx, logStream); err != nil {
+		return err
 	}
-	for i := 0; i < len(restored) && err != nil; i++ {
-		err = errors.Join(err, js.DeleteStream(context.WithoutCancel(ctx), restored[i]))
+	all := append([]stream{f.log().marked(there[logStream].Config.MaxBytes)}, others...)
+	for _, s := range all {
+		if err := s.restore(ctx, js.Conn(), &f.archive.Reader, replicas); err != nil {
+			return fmt.Errorf("restore the stream %s: %w", s.Name, store.AsFull(err))
+		}
 	}
-	return err
+	for _, s := range all {
+		if err := awaitReplicas(ctx, js, s.Name, replicas); err != nil {
+			return fmt.Errorf("restore the stream %s: %w", s.Name, err)
+		}
+	}
+	if err := f.dropUntrusted(ctx, js); err != nil {
+		return err
+	}
+	return unmark(ctx, js)
 }
+
+func (f *File) log() stream { return f.Streams[slices.IndexFunc(f.Streams, stream.isLog)] }
 
 // dropUntrusted takes from the bucket the keys that did not count where the
 // backup was made. In a place that pins none, they would count again.
@@ -161,6 +170,9 @@ func (f *File) dropUntrusted(ctx context.Context, js jetstream.JetStream) error 
 // vacant allows what services write merely by starting, which they write again.
 func vacant(there map[string]*jetstream.StreamInfo) error {
 	const remedy = "a restore replaces nothing, so point TENDON_STATE at a new folder, or TENDON_NATS_URL at an empty account"
+	if there[logStream].Config.Metadata[store.RestoringKey] != "" {
+		return nil // nothing has run on what is here
+	}
 	if there[logStream].State.LastSeq > 0 {
 		return errors.New("there is a log here already; " + remedy)
 	}
@@ -198,11 +210,14 @@ func unattended(nc *nats.Conn) error {
 func (f *File) fits(cfg *config.Config, log *jetstream.StreamInfo) error {
 	known, _ := strconv.Atoi(log.Config.Metadata[formatKey]) // the journal has opened it
 	for _, s := range f.Streams {
-		var metadata map[string]string
-		_ = json.Unmarshal(s.Config["metadata"], &metadata) // with none, it has no format
+		metadata := s.metadata()
 		if found, err := strconv.Atoi(metadata[formatKey]); err != nil || found > known {
 			return fmt.Errorf("the backup's stream %s is in format %q and this Tendon reads up to %d; upgrade Tendon", s.Name, metadata[formatKey], known)
 		}
+	}
+	// NATS would drop the oldest events to fit.
+	if size, limit := f.log().size(), log.Config.MaxBytes; limit > 0 && size > limit {
+		return fmt.Errorf("the backup's log has %d bytes, and the log here is limited to %d; raise that limit", size, limit)
 	}
 	for _, r := range f.Roots {
 		w, ok := cfg.Workspaces[r.Workspace]

@@ -37,7 +37,7 @@ func (r root) places(cfg *config.Config, i int) []place {
 	}
 }
 
-func saveRoots(ctx context.Context, cfg *config.Config, archive *zip.Writer) (roots []root, err error) {
+func saveRoots(ctx context.Context, cfg *config.Config, archive *packer) (roots []root, err error) {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Workspaces)) {
 		if cfg.Workspaces[name].Users == "" {
 			roots = append(roots, root{Workspace: name})
@@ -65,7 +65,7 @@ func saveRoots(ctx context.Context, cfg *config.Config, archive *zip.Writer) (ro
 	return roots, nil
 }
 
-func (p place) save(ctx context.Context, archive *zip.Writer) error {
+func (p place) save(ctx context.Context, archive *packer) error {
 	return filepath.WalkDir(p.dir, func(path string, d fs.DirEntry, err error) error {
 		if path == p.dir && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 			return nil
@@ -83,7 +83,7 @@ func (p place) save(ctx context.Context, archive *zip.Writer) error {
 	})
 }
 
-func saveFile(archive *zip.Writer, name, path string, d fs.DirEntry) error {
+func saveFile(archive *packer, name, path string, d fs.DirEntry) error {
 	info, err := d.Info()
 	if err != nil {
 		return err

@@ -7,11 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/tidwall/gjson"
+
+	"github.com/tendonhq/tendon/internal/store"
 )
 
 const (
@@ -32,6 +36,37 @@ type stream struct {
 }
 
 func (s stream) entry() string { return "streams/" + s.Name }
+
+func (s stream) isLog() bool { return s.Name == logStream }
+
+func (s stream) size() int64 { return gjson.GetBytes(s.State, "bytes").Int() }
+
+func (s stream) metadata() map[string]string {
+	metadata := map[string]string{}
+	_ = json.Unmarshal(s.Config["metadata"], &metadata) // it may have none
+	return metadata
+}
+
+// marked returns the log as it is while a restore goes on. Its limit is the new place's, as its replicas are.
+func (s stream) marked(limit int64) stream {
+	metadata := s.metadata()
+	metadata[store.RestoringKey] = "true"
+	s.Config = maps.Clone(s.Config)
+	s.Config["metadata"], _ = json.Marshal(metadata) // plain data always encodes
+	s.Config["max_bytes"] = fmt.Append(nil, limit)
+	return s
+}
+
+func unmark(ctx context.Context, js jetstream.JetStream) error {
+	log, err := js.Stream(ctx, logStream)
+	if err != nil {
+		return err
+	}
+	cfg := log.CachedInfo().Config
+	delete(cfg.Metadata, store.RestoringKey)
+	_, err = js.UpdateStream(ctx, cfg)
+	return err
+}
 
 // list returns Tendon's streams, which include its buckets, by name.
 func list(ctx context.Context, js jetstream.JetStream) (map[string]*jetstream.StreamInfo, error) {
@@ -71,7 +106,7 @@ func request(ctx context.Context, nc *nats.Conn, subject string, body []byte, an
 	return json.Unmarshal(m.Data, answer)
 }
 
-func saveStream(ctx context.Context, nc *nats.Conn, archive *zip.Writer, name string) (stream, error) {
+func saveStream(ctx context.Context, nc *nats.Conn, archive *packer, name string) (stream, error) {
 	s := stream{Name: name}
 	w, err := archive.CreateHeader(&zip.FileHeader{Name: s.entry()}) // a snapshot comes compressed
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 )
 
 func (e exam) checkHost(ctx context.Context) []Finding {
@@ -26,6 +27,9 @@ func (e exam) checkHost(ctx context.Context) []Finding {
 		found[0] = Finding{"host", Lacking, "it does not have the configuration that was checked here", session.Overruled}
 	case session.Stays:
 		found[0].Detail = "`tendon up` is running"
+	}
+	if err := store.Of(session.Journal).CheckRoom(ctx); err != nil {
+		found = append(found, Finding{"storage", Broken, err.Error(), ""})
 	}
 	switch pending, err := session.Client.Approvals(ctx); {
 	case err != nil:

@@ -11,6 +11,7 @@ import (
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/host"
 	"github.com/tendonhq/tendon/internal/presence"
+	"github.com/tendonhq/tendon/internal/store"
 	"github.com/tendonhq/tendon/internal/term"
 	"github.com/tendonhq/tendon/internal/trace"
 	"github.com/tendonhq/tendon/internal/workflow"
@@ -52,6 +53,9 @@ func (f *follower) explain(ctx context.Context, s *silence) {
 func (f *follower) obstacles(ctx context.Context, open []*trace.Span) (problems []string) {
 	if !f.Session().Journal.Conn().IsConnected() {
 		return []string{"The connection to NATS is lost. Trying again."}
+	}
+	if store.Of(f.Session().Journal).CheckRoom(ctx) != nil {
+		problems = append(problems, "Storage is full, or nearly, so this may have to wait for room. See: tendon doctor")
 	}
 	needed := []string{"agent"}
 	if len(f.tree.Root.Children) == 0 && f.Workspace != "" {
