@@ -13,7 +13,7 @@ import (
 
 func scriptedProject(t *testing.T) string {
 	dir := filepath.Join(t.TempDir(), "my project")
-	for _, name := range []string{"top.py", "gradlew", "jobs/job", "odd jobs/r.R", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "scripts/s.py", "bin/t.sh", "test/a.txt", "data/app.db"} {
+	for _, name := range []string{"top.py", "gradlew", "jobs/job", "odd jobs/r.R", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "scripts/s.py", "bin/t.sh", "test/a.txt", "data/app.db", "book.csv", "docs/logo.png"} {
 		path := filepath.Join(dir, name)
 		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil {
 			t.Fatal("cannot write", path)
@@ -25,22 +25,26 @@ func scriptedProject(t *testing.T) string {
 func TestMistakesInCommandTools(t *testing.T) {
 	dir := scriptedProject(t)
 	for tool, want := range map[string]string{
-		`a: {command: "python3 a.py"}`:                                   "expected a list",
-		`a: {command: []}`:                                               "it is empty",
-		`a: {command: [x]}`:                                              "needs a description",
-		`a: {timeout: 1s}`:                                               "only a tool with a command",
-		`grep: {command: [x], description: d}`:                           "Tendon's own",
-		`a*: {command: [x], description: d}`:                             "a tool's name",
-		`a: {command: [python3, top.py], description: d}`:                "move it to a folder",
-		`a: {command: [sh, -c, "cd /; python3 top.py"], description: d}`: "move it to a folder",
-		`a: {command: [sh, $HOME/tools/a.sh], description: d}`:           "write the variable as ${HOME}",
-		`a: {command: [$HOME/bin/tool], description: d}`:                 "write the variable as ${HOME}",
-		`a: {command: [./missing], description: d}`:                      "move it to a folder",
-		`a: {command: [x], description: d, files: .}`:                    "whole workspace",
-		`a: {command: [x], description: d, input: {name: string}}`:       "no keyword",
-		`a: {command: [x], description: d, input: {type: string}}`:       "type: object",
-		`a: {command: [x], description: d, output: {pattern: "("}}`:      "not a JSON Schema",
-		`a: {command: [x], description: d, output: &o {not: *o}}`:        "more than",
+		`a: {command: "python3 a.py"}`:                                               "expected a list",
+		`a: {command: []}`:                                                           "it is empty",
+		`a: {command: [x]}`:                                                          "needs a description",
+		`a: {timeout: 1s}`:                                                           "only a tool with a command",
+		`grep: {command: [x], description: d}`:                                       "Tendon's own",
+		`a*: {command: [x], description: d}`:                                         "a tool's name",
+		`a: {command: [python3, top.py], description: d}`:                            "move it to a folder",
+		`a: {command: [sh, -c, "cd /; python3 top.py"], description: d}`:             "move it to a folder",
+		`a: {command: [uv, run, -q, top.py], description: d}`:                        "move it to a folder",
+		`a: {command: [/bin/sh, -e, gradlew], description: d}`:                       "move it to a folder",
+		`a: {command: [sh, -c, "true && $TENDON_WORKSPACE/top.py"], description: d}`: "move it to a folder",
+		`a: {command: [sh, $HOME/tools/a.sh], description: d}`:                       "write the variable as ${HOME}",
+		`a: {command: [$HOME/bin/tool], description: d}`:                             "write the variable as ${HOME}",
+		`a: {command: [sh, -c, "cd ${TENDON_WORKSPACE}"], description: d}`:           "writing $TENDON_WORKSPACE",
+		`a: {command: [./missing], description: d}`:                                  "move it to a folder",
+		`a: {command: [x], description: d, files: .}`:                                "whole workspace",
+		`a: {command: [x], description: d, input: {name: string}}`:                   "no keyword",
+		`a: {command: [x], description: d, input: {type: string}}`:                   "type: object",
+		`a: {command: [x], description: d, output: {pattern: "("}}`:                  "not a JSON Schema",
+		`a: {command: [x], description: d, output: &o {not: *o}}`:                    "more than",
 	} {
 		if _, err := config.Parse(dir, []byte("tools: {"+tool+"}"), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %.200v, want %q", tool, err, want)
@@ -74,11 +78,18 @@ tools:
 			t.Errorf("writing %s: %s, want %s", name, got, want)
 		}
 	}
+	if why := judgeWriting(cfg, dir, "lib/b.py").Rule; !strings.Contains(why, "lib/b.py may decide what tools.mine.files[0] (tendon.yaml:5) runs") {
+		t.Errorf("the reason is: %s", why)
+	}
 }
 
 func writing(cfg *config.Config, dir, name string) gate.Action {
+	return judgeWriting(cfg, dir, name).Action
+}
+
+func judgeWriting(cfg *config.Config, dir, name string) gate.Verdict {
 	path := gate.Path{Op: gate.Write, Name: name, Abs: filepath.Join(dir, name)}
-	return cfg.Gate("main").Judge(gate.Request{Tool: "write_file", Effect: true, Paths: []gate.Path{path}}).Action
+	return cfg.Gate("main").Judge(gate.Request{Tool: "write_file", Effect: true, Paths: []gate.Path{path}})
 }
 
 func TestWhatAToolMentionsIsGuarded(t *testing.T) {
@@ -88,6 +99,14 @@ func TestWhatAToolMentionsIsGuarded(t *testing.T) {
 	for _, c := range []struct{ tool, guarded, free string }{
 		{`command: [make, "--file=DIR/Makefile"]`, "Makefile", "top.py"},
 		{`command: [perl, "-IDIR/pkg"]`, "pkg/m.py", "top.py"},
+		{`command: [python3, tools/a.py, book.csv]`, "book.csv", "top.py"},
+		{`command: [python3, tools/a.py, --to, ./new.db]`, "new.db", "top.py"},
+		{`command: [wc, -l, data/app.db]`, "data/app.db", "data/b.csv"},
+		{`command: [ruff, check, ./top.py]`, "top.py", "Makefile"},
+		{`command: [x], env: {ENTRY: top.py, GREETING: "see test ."}`, "top.py", "test/a.txt"},
+		{`command: [x], env: {LOGO: docs/logo.png}`, "docs/logo.png", "docs/a.md"},
+		{line(`jq . >top.py; echo a test`), "top.py", "test/a.txt"},
+		{line(enter + `python3 --version; ruff check top.py`), "top.py", "Makefile"},
 		{`command: [ruff, --exclude=top.py]`, "top.py", "Makefile"},
 		{`command: [x], env: {PYTHONPATH: "/usr/lib:DIR/pkg"}`, "pkg/new.py", "top.py"},
 		{`command: [x], env: {PERL5LIB: "DIR/later", OUT: "DIR/out.csv"}`, "later/a.pm", "out.csv"},

@@ -47,10 +47,10 @@ type Config struct {
 	Retention  Duration                `yaml:"retention" doc:"Delete a thread, with those below it, once it has been idle for this long, such as 30d. By default none is."`
 
 	env       environment
-	userState string        // every project's state, and what is trusted
-	rules     []policy.Rule // from Tools and Rules
-	programs  []string      // what decides what command tools and workflows run
-	deferred  []Problem     // names of tools that may arrive later
+	userState string           // every project's state, and what is trusted
+	rules     []policy.Rule    // from Tools and Rules
+	programs  []policy.Program // what decides what command tools and workflows run
+	deferred  []Problem        // names of tools that may arrive later
 }
 
 // sections are resolved in this order, so each may rely on those before it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -86,6 +87,8 @@ var (
 	braceless  = regexp.MustCompile(`^\$([A-Z_][A-Z0-9_]*)(/|$)`)
 )
 
+var toolVariables = []string{"TENDON_WORKSPACE", "TENDON_RESOURCE", "TENDON_THREAD", "TENDON_CALL"}
+
 // checkBraces refuses a path that begins as a shell's variable does.
 // Taken as it is written, it would name nothing, and a rule would cover nothing.
 func (l *loader) checkBraces(text string, k key) {
@@ -117,7 +120,9 @@ func (l *loader) expand(text string, k key, secret bool) string {
 			l.dotenvUsed[name] = true
 		}
 		value := l.getenv(name)
-		if value == "" && fallback == "" {
+		if value == "" && fallback == "" && slices.Contains(toolVariables, name) {
+			l.fail(k, "%s is set only as a tool runs; leave it to the tool's shell by writing $%[1]s or $${%[1]s}", name)
+		} else if value == "" && fallback == "" {
 			l.fail(k, "the variable %s is not set; export it or put it in .env", name)
 		}
 		if value = cmp.Or(value, strings.TrimPrefix(fallback, ":-")); !secret {

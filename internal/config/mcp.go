@@ -142,7 +142,7 @@ func (l *loader) mcpProgram(s *MCPServer, k key) {
 	}
 	if s.Cwd != "" {
 		s.Cwd = l.path(s.Cwd, k.sub("cwd"))
-		if l.loosens(k.sub("cwd"), "starts it in %s", s.Cwd); !l.guard(s.Cwd) {
+		if l.loosens(k.sub("cwd"), "starts it in %s", s.Cwd); !l.guard(s.Cwd, k.sub("cwd")) {
 			l.loosens(k.sub("cwd"), "lets it load code that an agent has written")
 		}
 	}

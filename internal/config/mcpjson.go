@@ -113,6 +113,6 @@ func (l *loader) readMCPFile(path string, k key) map[string]PastedServer {
 		l.loosens(k, "at %s", r.text)
 	}
 	l.source += fmt.Sprintf("\n%s", block) // trust covers it
-	l.guard(path)
+	l.guard(path, k)
 	return servers
 }

@@ -9,24 +9,27 @@ import (
 	"strings"
 )
 
+// here stands for a project's or a workspace's root in a text, where a dot may mean anything.
+const here = "\x00"
+
 var (
-	scriptName = regexp.MustCompile(`\w\.(py|sh|bash|[cm]?[jt]s|rb|pl|php|lua|ps1)$`)
-	dataName   = regexp.MustCompile(`(?i)\.([ct]sv|db|sqlite3?|parquet|xlsx?|jsonl?|ya?ml|toml|ini|xml|txt|md|log)$`)
-	quoted     = regexp.MustCompile(`"[^"]*"|'[^']*'`)
-	unquote    = strings.NewReplacer(`"`, "", `'`, "").Replace
-	// lineWord matches a word, and what makes it the value of an option: --file=x or -I./x.
-	lineWord = regexp.MustCompile(`(=|-\w\b)?([^\s=,;&|()<>` + "`" + string(filepath.ListSeparator) + `]+)`)
+	dataName = regexp.MustCompile(`(?i)\.([ct]sv|db|sqlite3?|parquet|xlsx?|jsonl?|ya?ml|toml|ini|xml|txt|md|log)$`)
+	quoted   = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	unquote  = strings.NewReplacer(`"`, "", `'`, "").Replace
+	// lineWord matches a word, after what makes it a command or the value of an option: --file=x or -I./x.
+	lineWord = regexp.MustCompile(`([;&|(\n]\s*)?(=|-\w\b)?([^\s=,;&|()<>` + "`" + string(filepath.ListSeparator) + `]+)`)
 )
 
 // A mention is a part of a text that may be a path.
 type mention struct {
-	path  string
-	value bool // of an option, so it is not the script that is run
+	path    string
+	command bool // it is where a shell would expect a program
+	run     bool // it follows an interpreter
 }
 
 // guardMentions guards what a text names within itself, as --file=/project/Makefile does, or a
 // line for a shell, or PYTHONPATH. It errs towards guarding, which only costs a question.
-func (l *loader) guardMentions(text string, env map[string]string, at key) {
+func (l *loader) guardMentions(text string, isLine bool, env map[string]string, at key) {
 	bases := []string{l.Dir}
 	for _, w := range sorted(l.Workspaces) {
 		bases = append(bases, w.Root)
@@ -34,9 +37,11 @@ func (l *loader) guardMentions(text string, env map[string]string, at key) {
 	for _, base := range bases {
 		all := mentions(text, base, env)
 		// A tool starts elsewhere, so a bare word is one of these files only if the text leads here.
-		enters := slices.ContainsFunc(all, func(m mention) bool { return filepath.Clean(m.path) == "." })
+		enters := slices.ContainsFunc(all, func(m mention) bool { return filepath.Clean(m.path) == here })
 		for _, m := range all {
-			if enters || scriptName.MatchString(m.path) || strings.Contains(filepath.ToSlash(m.path), "/") {
+			hasSlash := strings.Contains(filepath.ToSlash(m.path), "/")
+			m.run = m.run || isLine && m.command && hasSlash && scriptName.MatchString(m.path)
+			if m.path = strings.ReplaceAll(m.path, here, "."); enters || hasSlash || scriptName.MatchString(m.path) {
 				l.guardMention(base, m, at)
 			}
 		}
@@ -45,33 +50,35 @@ func (l *loader) guardMentions(text string, env map[string]string, at key) {
 
 func (l *loader) guardMention(base string, m mention, at key) {
 	path, _ := l.env.absolute(base, m.path)
-	script := scriptName.MatchString(m.path)
 	switch info, err := os.Stat(path); {
 	case !inside(path, base):
 	case err != nil:
-		if script || spellsPath(m.path) && !dataName.MatchString(path) {
-			l.guard(path) // a name that code could take
+		if scriptName.MatchString(m.path) || spellsPath(m.path) && !dataName.MatchString(path) {
+			l.guard(path, at) // a name that code could take
 		}
-	case info.IsDir(), dataName.MatchString(path):
-		l.guard(path)
-	case script && !m.value:
-		l.guardScript(path, m.path, at)
+	case info.IsDir():
+		l.guard(path, at)
 	default:
-		l.guard(path)
-		l.guardFolder(filepath.Dir(path))
+		l.guardFile(path, m.path, m.run, at)
 	}
 }
 
-// mentions splits a text as a shell might, with the tool's variables filled in and base written as a dot.
+// mentions splits a text as a shell might, with the tool's variables filled in and base written as [here].
 func mentions(text, base string, env map[string]string) (all []mention) {
-	known := map[string]string{"TENDON_WORKSPACE": ".", "HOME": "~"}
+	known := map[string]string{"TENDON_WORKSPACE": here, "HOME": "~"}
 	text = os.Expand(text, func(name string) string {
 		name, _, _ = strings.Cut(name, ":")
 		return cmp.Or(env[name], known[name], "$"+name)
 	})
-	text = strings.ReplaceAll(text, base, ".")
-	for _, found := range lineWord.FindAllStringSubmatch(unquote(text), -1) {
-		all = append(all, mention{path: found[2], value: found[1] != ""})
+	text = strings.ReplaceAll(text, base, here)
+	var words []string
+	for _, found := range lineWord.FindAllStringSubmatch(";"+unquote(text), -1) {
+		command, value := found[1] != "", found[2] != ""
+		if command {
+			words = nil
+		}
+		words = append(words, found[3])
+		all = append(all, mention{path: found[3], command: command, run: !value && interpreted(words)})
 	}
 	for _, whole := range append(quoted.FindAllString(text, -1), text) {
 		if strings.Contains(whole, " ") {

@@ -1,16 +1,22 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/policy"
 )
 
-// takesLine matches the option after which a shell expects a line, and expands its variables.
-var takesLine = regexp.MustCompile(`^-[a-z]*c$`)
+var (
+	// takesLine matches the option after which a shell expects a line, and expands its variables.
+	takesLine   = regexp.MustCompile(`^-[a-z]*c$`)
+	scriptName  = regexp.MustCompile(`\w\.(py|sh|bash|[cm]?[jt]s|rb|pl|php|lua|ps1|R|jl)$`)
+	interpreter = regexp.MustCompile(`^(py|(python|pypy)[\d.]*|node|deno|bun|tsx|ts-node|(ba|da|z)?sh|source|ruby|perl|php|lua|pwsh|powershell|Rscript|julia|java)(\.exe)?$`)
+)
 
 // placeProgram makes a command tool's paths absolute, and notes all that
 // decides what it runs. The tool is not confined, so whoever could change any
@@ -19,13 +25,14 @@ func (l *loader) placeProgram(t *Tool, k key) {
 	for i, word := range t.Command {
 		at := k.sub("command").item(i)
 		if i == 0 && !strings.ContainsAny(word, `/\`) {
-			l.guardSearchPath(t.Env["PATH"])
+			l.guardSearchPath(t.Env["PATH"], at)
 			continue
 		}
-		if strings.Contains(word, "/") && (i == 0 || !takesLine.MatchString(t.Command[i-1])) {
+		isLine := i > 0 && takesLine.MatchString(t.Command[i-1])
+		if strings.Contains(word, "/") && !isLine {
 			l.checkBraces(word, at)
 		}
-		l.guardMentions(word, t.Env, at)
+		l.guardMentions(word, isLine, t.Env, at)
 		path, err := l.env.absolute(l.Dir, word)
 		if err != nil {
 			l.fail(at, "%v", err)
@@ -36,29 +43,44 @@ func (l *loader) placeProgram(t *Tool, k key) {
 			t.Command[i] = path
 		}
 		if err == nil && info.IsDir() || !isFile && !spellsPath(word) && i > 0 {
-			l.guard(path) // a folder of code, or a name that a file could take
+			l.guard(path, at) // a folder of code, or a name that a file could take
 			continue
 		}
-		l.guardScript(path, word, at)
+		l.guardFile(path, word, i == 0 || interpreted(t.Command[:i+1]), at)
 	}
 	for name, value := range sorted(t.Env) {
-		l.guardMentions(value, t.Env, k.sub("env").sub(name))
+		l.guardMentions(value, false, t.Env, k.sub("env").sub(name))
 	}
 	for i, name := range t.Files {
-		if at := k.sub("files").item(i); !l.guard(l.path(name, at)) {
+		if at := k.sub("files").item(i); !l.guard(l.path(name, at), at) {
 			l.fail(at, "it holds a whole workspace; name the files and folders of the tool's code")
 		}
 	}
 }
 
-// guardScript guards what lies beside a script too: tools/json.py would take over tools/a.py.
-func (l *loader) guardScript(path, word string, at key) {
+// interpreted reports whether the last of a command's words is what an interpreter is given to run.
+func interpreted(words []string) bool {
+	last := len(words) - 1
+	for _, word := range slices.Backward(words[:last]) {
+		if !strings.HasPrefix(word, "-") {
+			return interpreter.MatchString(filepath.Base(word)) || word == "run" && scriptName.MatchString(words[last])
+		}
+	}
+	return false
+}
+
+// guardFile guards a file and, if it is code, what lies beside it: tools/json.py
+// would take over tools/a.py. A root cannot be guarded, so what is run may not lie there.
+func (l *loader) guardFile(path, word string, run bool, at key) {
+	info, err := os.Stat(path)
+	code := run || scriptName.MatchString(path) || err == nil && (info.Mode()&0o100 != 0 || filepath.Ext(path) == "") && !dataName.MatchString(path)
 	for _, path := range []string{path, policy.RealPath(path)} {
-		if l.isRoot(filepath.Dir(path)) {
+		if run && l.isRoot(filepath.Dir(path)) {
 			l.fail(at, "%s lies in a workspace's root, where an agent could put code for it to load; move it to a folder such as tools/", printable(word))
 		}
-		l.guard(path)
-		l.guardFolder(filepath.Dir(path))
+		if l.guard(path, at); code {
+			l.guardFolder(filepath.Dir(path), at)
+		}
 	}
 }
 
@@ -68,31 +90,31 @@ func spellsPath(word string) bool {
 }
 
 // guardSearchPath guards where a program is looked for, such as an active .venv.
-func (l *loader) guardSearchPath(own string) {
+func (l *loader) guardSearchPath(own string, at key) {
 	for _, dir := range filepath.SplitList(own + string(filepath.ListSeparator) + l.env.own("PATH")) {
 		if filepath.IsAbs(dir) && inside(dir, l.Dir) {
-			l.guardFolder(dir)
+			l.guardFolder(dir, at)
 		}
 	}
 }
 
 // guardFolder guards a program's folder, and the environment that it may be part of.
-func (l *loader) guardFolder(dir string) {
-	l.guard(dir)
+func (l *loader) guardFolder(dir string, at key) {
+	l.guard(dir, at)
 	above := filepath.Dir(dir)
 	if _, err := os.Stat(filepath.Join(above, "pyvenv.cfg")); err == nil || filepath.Base(above) == "node_modules" {
-		l.guard(above)
+		l.guard(above, at)
 	}
 }
 
 // guard makes changing path always ask, unless a whole workspace is in it.
-func (l *loader) guard(path string) bool {
+func (l *loader) guard(path string, at key) bool {
 	for _, w := range l.Workspaces {
 		if inside(w.Root, path) {
 			return false
 		}
 	}
-	l.programs = append(l.programs, path)
+	l.programs = append(l.programs, policy.Program{Path: path, Source: fmt.Sprintf("%s (%s:%d)", printable(string(at)), filepath.Base(l.file()), l.line(at))})
 	return true
 }
 

@@ -104,8 +104,8 @@ func (l *loader) readWorkflow(w *Workflow, k key) {
 		l.fail(k.sub("file"), "%s: %v", printable(w.File), err)
 		return
 	}
-	l.guard(path)
-	l.guard(policy.RealPath(path))
+	l.guard(path, k.sub("file"))
+	l.guard(policy.RealPath(path), k.sub("file"))
 	var own struct {
 		Description string          `yaml:"description"`
 		Input       JSON            `yaml:"input"`

@@ -130,8 +130,10 @@ func (c *call) examinePath(path gate.Path, note func(finding)) *rule {
 		note(finding{cause: state, path: path.Name})
 		return nil
 	}
-	if changes(path.Op) && c.governing(&t) {
-		note(finding{cause: governing, path: path.Name})
+	if changes(path.Op) {
+		if source, is := c.governing(&t); is {
+			note(finding{cause: governing, path: path.Name, source: source})
+		}
 	}
 	cover := c.cover
 	for _, b := range c.own {

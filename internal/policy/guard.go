@@ -35,7 +35,19 @@ func (p *Policy) Guards(tool string, root gate.Path) func(gate.Path) (surely, ma
 // Governs reports whether changing a path always needs a person.
 func (p *Policy) Governs(path gate.Path) bool {
 	t := targetOf(path, "")
-	return p.governing(&t)
+	_, is := p.governing(&t)
+	return is
 }
 
-func (p *Policy) governing(t *target) bool { return p.configFiles.reach(t) || governs(t.abs) }
+// governing also returns the setting that makes it so, if it is one that names a [Program].
+func (p *Policy) governing(t *target) (source string, is bool) {
+	if p.configFiles.reach(t) || governs(t.abs) {
+		return "", true
+	}
+	for _, named := range p.programs {
+		if named.reach(t) {
+			return named.source, true
+		}
+	}
+	return "", false
+}

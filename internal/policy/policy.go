@@ -41,10 +41,16 @@ type Options struct {
 	Root      string // its root
 	Dir       string // the folder of the file that holds the rules
 
-	ConfigFile string   // changing it always asks
-	EnvFile    string   // the same, and it is a secret
-	Programs   []string // what command tools run; changing it always asks
-	StateDirs  []string // nothing may touch them
+	ConfigFile string    // changing it always asks
+	EnvFile    string    // the same, and it is a secret
+	Programs   []Program // what command tools run; changing it always asks
+	StateDirs  []string  // nothing may touch them
+}
+
+// A Program is a file or folder that decides what is run outside the sandbox.
+type Program struct {
+	Path   string
+	Source string // the setting that names it
 }
 
 // A Policy is the rules of one executor. It is safe for concurrent use.
@@ -55,6 +61,12 @@ type Policy struct {
 	workspace string
 
 	configFiles, envFiles, stateDirs places
+	programs                         []program
+}
+
+type program struct {
+	places
+	source string
 }
 
 var _ gate.Gate = (*Policy)(nil)
@@ -66,9 +78,12 @@ func New(o Options) *Policy {
 		mode:        o.Mode,
 		setting:     o.Setting,
 		workspace:   o.Workspace,
-		configFiles: placesOf(append([]string{o.ConfigFile, o.EnvFile}, o.Programs...)...),
+		configFiles: placesOf(o.ConfigFile, o.EnvFile),
 		envFiles:    placesOf(o.EnvFile),
 		stateDirs:   placesOf(o.StateDirs...),
+	}
+	for _, named := range o.Programs {
+		p.programs = append(p.programs, program{placesOf(named.Path), named.Source})
 	}
 	for _, r := range o.Rules {
 		p.rules = append(p.rules, compile(r, o.Root, o.Dir))
