@@ -103,8 +103,10 @@ func (s *State) windDown(r *run) Step {
 			return r.event(&events.ToolCancel{CallRef: open.CallRef, Reason: r.cancel}, c.Executor)
 		case open.Started == nil && open.Delegated == nil && open.Begun != nil:
 			return r.complete(c, events.Cancelled, "Stopped part of the way through: "+r.cancel+".")
-		case open.Started == nil && open.Delegated == nil:
+		case open.Started == nil && open.Delegated == nil && open.Suspended != nil && open.Decided == nil && len(open.State) == 0:
 			return r.complete(c, events.Cancelled, "Not run: "+r.cancel+".")
+		case open.Started == nil && open.Delegated == nil: // a read or a staged command begins with no claim
+			return r.complete(c, events.Cancelled, "Stopped before it finished, with no file changed: "+r.cancel+".")
 		}
 	}
 	if len(s.open.Calls) > 0 {
