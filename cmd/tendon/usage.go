@@ -31,8 +31,13 @@ func asInUsage(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("%s has no command %q; it has: %s", cmd.Name(), args[0], strings.Join(known, ", "))
 }
 
-// plainFlagError leaves Go's function names out of the complaint about a number.
+// plainFlagError leaves Go's function names out of the complaint about a number,
+// and says what to do about an argument that only looks like a flag.
 func plainFlagError(_ *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if _, malformed := errors.AsType[*pflag.InvalidSyntaxError](err); malformed || ok && unknown.GetSpecifiedShortnames() != "" {
+		return fmt.Errorf("%w; if it is an argument, put -- before it", err)
+	}
 	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
 	switch {
 	case !ok || invalid.GetFlag().Value.Type() == "bool":

@@ -76,6 +76,9 @@ func (p *Path) descend(last Last) (next string, err error) {
 			if final && last == Exact {
 				return "", nil
 			}
+			if tooLong(dir, rest) {
+				return "", fmt.Errorf("%s: %w. Choose a shorter one", p, syscall.ENAMETOOLONG)
+			}
 			return lookAlike(dir, element, rest)
 		case errors.Is(err, syscall.ENAMETOOLONG):
 			return "", fmt.Errorf("%s: %w. Choose a shorter one", p, Cause(err))
@@ -98,6 +101,14 @@ func (p *Path) descend(last Last) (next string, err error) {
 		}
 		dir = here
 	}
+}
+
+// tooLong asks the file system of dir about each name of a path that does not exist yet.
+func tooLong(dir, rest string) bool {
+	return slices.ContainsFunc(strings.Split(rest, string(filepath.Separator)), func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return errors.Is(err, syscall.ENAMETOOLONG)
+	})
 }
 
 func throughLink(link, rest string) (string, error) {

@@ -17,9 +17,10 @@ import (
 const maxMessage = 500
 
 var (
-	step    = regexp.MustCompile(`validating (\S+): `)
-	outside = regexp.MustCompile(`^\w+: (-?\d+/\d+) (is [a-z ]+) (-?[\d.]+)$`)
-	unlike  = regexp.MustCompile(`(?s)^enum: (.*) does not equal any of: `)
+	step     = regexp.MustCompile(`validating (\S+): `)
+	outside  = regexp.MustCompile(`^\w+: (-?\d+/\d+) (is [a-z ]+) (-?[\d.]+)$`)
+	mistyped = regexp.MustCompile(`(?s)^type: .* has type "(\w+)", want (.*)$`)
+	unlike   = regexp.MustCompile(`(?s)^enum: (.*) does not equal any of: `)
 )
 
 // explain rewords an error of the library, which spells out each step down to
@@ -32,6 +33,8 @@ func explain(root *jsonschema.Schema, err error) string {
 	}
 	if m := outside.FindStringSubmatch(message); m != nil {
 		message = decimal(m[1]) + " " + m[2] + " " + decimal(m[3])
+	} else if m := mistyped.FindStringSubmatch(message); m != nil {
+		message = "its type is " + m[1] + ", and must be " + strings.ReplaceAll(m[2], `"`, "")
 	} else if m := unlike.FindStringSubmatch(message); m != nil {
 		if listed := options(root, pointer); listed != "" {
 			message = m[1] + " is not one of " + listed

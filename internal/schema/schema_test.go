@@ -32,7 +32,8 @@ func TestErrorsAreInPlainWords(t *testing.T) {
 		{`{"properties": {"a.b": {"items": {"enum": ["x"]}}}}`, `{"a.b": [null]}`, `a.b/items: null is not one of "x"`},
 		{`{"properties": {"n": {"maximum": 100}}}`, `{"n": 200}`, "n: 200 is greater than 100"},
 		{`{"exclusiveMinimum": 0.5}`, `-2.5`, "-2.5 is less than or equal to 0.5"},
-		{`{"type": "string"}`, `null`, `type: null has type "null", want "string"`},
+		{`{"type": "string"}`, `null`, "its type is null, and must be string"},
+		{`{"properties": {"a": {"type": ["string", "null"]}}}`, `{"a": {"b": 1}}`, "a: its type is object, and must be one of string, null"},
 	} {
 		if err := schema.Check([]byte(c[0]), []byte(c[1])); err == nil || err.Error() != c[2] {
 			t.Errorf("%s in %s: got %v, want %s", c[1], c[0], err, c[2])

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/muesli/cancelreader"
 	"golang.org/x/term"
@@ -16,7 +18,8 @@ import (
 const (
 	// drainFor is long enough to read what has been typed already.
 	drainFor = 20 * time.Millisecond
-	// maxEditable is within the longest line that the editor holds.
+	// editorHolds is the length at which the editor drops keys, as it would those of a paste that is not marked.
+	editorHolds = 4096
 	maxEditable = 3000
 )
 
@@ -119,5 +122,8 @@ func (in *input) edited(prompt string, chat bool) (string, error) {
 	in.echo.screen.setEditor(editor)
 	defer in.echo.screen.setEditor(nil)
 	text, err := editor.ReadLine()
+	for ; err == nil && utf8.RuneCountInString(text) >= editorHolds; text, err = editor.ReadLine() {
+		_, _ = fmt.Fprintf(editor, "That was not sent: a typed line must have under %s characters. Put it in a file.\n", thousands(editorHolds))
+	}
 	return in.keys.expand(text), err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/tendonhq/tendon/internal/expr"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/pkg/gate"
 )
@@ -60,13 +61,24 @@ func New[A any](name, description string, kind events.Kind, plan func(context.Co
 	return Tool{
 		Name: name, Description: description, Kind: kind, Schema: schemaOf[A](),
 		Plan: func(ctx context.Context, call *Call) (*Plan, error) {
-			var args A
-			if err := json.Unmarshal(call.Args, &args); err != nil {
+			args, err := decode[A](call.Args)
+			if err != nil {
 				return nil, fmt.Errorf("invalid arguments: %w", err)
 			}
 			return plan(ctx, call, args)
 		},
 	}
+}
+
+// decode also takes 2.0 for an integer, as JSON Schema does and Go does not.
+func decode[A any](text events.Value) (args A, err error) {
+	if err = json.Unmarshal(text, &args); err != nil {
+		respelt, _ := events.JSON(expr.FromJSON(text)) // if that fails too, the first error stands
+		if json.Unmarshal(respelt, &args) == nil {
+			return args, nil
+		}
+	}
+	return args, err
 }
 
 func schemaOf[T any](adjustments ...func(*jsonschema.Schema)) events.Value {

@@ -4,6 +4,7 @@ package workspace_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"image"
 	"image/png"
@@ -181,6 +182,14 @@ func TestWhatIsNotSmallText(t *testing.T) {
 	}
 	w.read("a.out").ok("binary file", "7 bytes")
 	w.write("a.out", "text").fails("binary")
+	w.edit("a.out", "a", "b").fails("binary")
+	w.call("read_file", "path", "huge.log", "offset", json.Number("5e2"), "limit", json.Number("1.0")).ok("500\ta line\n[")
+	for _, name := range []string{"%s", "new/%s", "new/%s/a"} {
+		long := fmt.Sprintf(name, strings.Repeat("会", 300))
+		for _, r := range []reply{w.write(long, "a"), w.call("mkdir", "path", long), w.call("move", "from", "empty", "to", long)} {
+			r.fails("Choose a shorter one")
+		}
+	}
 	w.read("empty").is("[The file is empty.]")
 	w.read(".").fails("list_files")
 	if got := w.read("a.png").ok().done.Images; len(got) != 1 || got[0].MediaType != "image/png" || !bytes.Equal(got[0].Data, picture.Bytes()) {

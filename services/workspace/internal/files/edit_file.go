@@ -29,6 +29,9 @@ func planEdit(_ context.Context, c *call, args editArgs) (*toolkit.Plan, error) 
 	if err != nil {
 		return nil, err
 	}
+	if textfile.Detect(old).Binary {
+		return nil, fmt.Errorf("%s is a binary file, which cannot be edited as text", p)
+	}
 	if err := c.checkSeen(p, old, part); err != nil {
 		return nil, err
 	}
