@@ -17,6 +17,9 @@ type Files struct {
 	Changes []events.Change
 	// Shared are the paths that someone else changed between two of the run's calls.
 	Shared []string
+	// Taken are the paths that end as they began, but from which the run moved or
+	// removed what someone else had put there. That may now be anywhere.
+	Taken []string
 
 	paths map[string]*history
 }
@@ -26,6 +29,7 @@ type history struct {
 	first, last *events.File
 	origin      string // where what is there now was before the run, if anywhere
 	shared      bool
+	foreign     bool // it has held a file of someone else's making
 }
 
 func (f *Files) apply(c events.Change) {
@@ -48,7 +52,9 @@ func (f *Files) advance(path string, before, after *events.File) *history {
 		}
 		f.paths[path] = h
 	}
-	h.shared = h.shared || !same(h.last, before)
+	if !same(h.last, before) {
+		h.shared, h.foreign = true, h.foreign || before != nil && before.Type == events.Regular
+	}
 	h.last = after
 	return h
 }
@@ -63,6 +69,9 @@ func (f *Files) settle() {
 	for _, path := range slices.Sorted(maps.Keys(f.paths)) {
 		h := f.paths[path]
 		if same(h.first, h.last) {
+			if git, _ := InGit(path); h.foreign && git == "" {
+				f.Taken = append(f.Taken, path)
+			}
 			continue
 		}
 		if h.shared {
@@ -75,6 +84,14 @@ func (f *Files) settle() {
 			f.Changes = append(f.Changes, events.Change{Path: path, Before: h.first, After: h.last})
 		}
 	}
+}
+
+// Origin returns where the file at a path was before the run, or "" if the run made it.
+func (f *Files) Origin(path string) string {
+	if h := f.paths[path]; h != nil {
+		return h.origin
+	}
+	return ""
 }
 
 // moved reports whether one rename explains both the path and its origin.

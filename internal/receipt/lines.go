@@ -30,7 +30,7 @@ func (r *Receipt) Lines() []Line {
 	for _, files := range r.Files {
 		for _, line := range clip(files.lines(), "change") {
 			if len(r.Files) > 1 {
-				line.Text += " in " + files.Executor
+				line.Text += " in " + strings.TrimPrefix(files.Executor, "workspace-")
 			}
 			lines = append(lines, line)
 		}

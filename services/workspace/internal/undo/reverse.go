@@ -26,6 +26,8 @@ type reversal struct {
 	onDisk map[string]string // by hash, where the run left such contents
 }
 
+const sharedWork = "was changed by someone else while the run worked on it"
+
 func reverse(ctx context.Context, fsys *confine.FS, store *changeset.Store, files *receipt.Files) (*reversal, error) {
 	r := &reversal{fs: fsys, store: store, onDisk: map[string]string{}}
 	for _, c := range withoutNewObjects(changeset.Invert(files.Changes)) {
@@ -33,7 +35,10 @@ func reverse(ctx context.Context, fsys *confine.FS, store *changeset.Store, file
 			return nil, err
 		}
 	}
-	r.changes = slices.DeleteFunc(r.changes, r.irreparable)
+	for i := 0; i < len(files.Taken) && len(r.changes) > 0; i++ {
+		r.conflict(files.Taken[i], sharedWork)
+	}
+	r.dropIrreparable(files)
 	if err := r.spareFolders(); err != nil {
 		return nil, err
 	}
@@ -66,7 +71,7 @@ func (r *reversal) add(c events.Change, shared []string) error {
 	case c.From != "" && target != nil:
 		r.conflict(c.Path, difference(target, nil))
 	case among(shared, source) && source != indexOf(source) || among(shared, c.Path) && c.From != "":
-		r.conflict(source, "was changed by someone else while the run worked on it")
+		r.conflict(source, sharedWork)
 	default:
 		r.changes = append(r.changes, c)
 		if is(c.Before, events.Regular) && c.Before.Hash != "" {
@@ -86,6 +91,23 @@ func (r *reversal) conflict(name, why string) {
 }
 
 func (r *reversal) leave(name, why string) { r.left = append(r.left, confine.Show(name)+": "+why) }
+
+// dropIrreparable also keeps what became of a file that cannot be put back, since that is all there is of it.
+func (r *reversal) dropIrreparable(files *receipt.Files) {
+	lost := map[string]bool{}
+	r.changes = slices.DeleteFunc(r.changes, func(c events.Change) bool {
+		lost[c.Path] = r.irreparable(c)
+		return lost[c.Path]
+	})
+	r.changes = slices.DeleteFunc(r.changes, func(c events.Change) bool {
+		origin := files.Origin(c.Path)
+		if c.From != "" || !lost[origin] {
+			return false
+		}
+		r.leave(c.Path, "it is all that is left of "+confine.Show(origin))
+		return true
+	})
+}
 
 // irreparable reports, and notes, a change that needs contents which were not
 // kept, or that would destroy some which cannot be.

@@ -60,6 +60,34 @@ func TestWorkBetweenTwoCallsIsNotOverwritten(t *testing.T) {
 	p.undo(run, events.Error, "notes was changed by someone else")
 }
 
+func TestWorkThatTheRunThenMovedIsNotDeleted(t *testing.T) {
+	p := start(t, free)
+	run := p.run(func() {
+		p.write("draft", "the agent's")
+		p.put("draft", "the agent's, and mine", 0o644)
+		p.do("move", args{"from": "draft", "to": "final"})
+	})
+	tree := p.tree()
+	p.undo(run, events.Error, "draft was changed by someone else")
+	p.is(tree)
+}
+
+func TestWhatAFileBecameStaysIfItCannotBePutBack(t *testing.T) {
+	p := start(t, free)
+	p.put("old", "the only copy", 0o644)
+	run := p.run(func() {
+		p.do("move", args{"from": "old", "to": "new"})
+		p.do("read_file", args{"path": "new"})
+		p.do("edit_file", args{"path": "new", "old_string": "the", "new_string": "The"})
+	})
+	for _, name := range p.kept() {
+		p.must(os.Remove(name))
+	}
+	tree := p.tree()
+	p.undo(run, events.OK, "new: it is all that is left of old")
+	p.is(tree)
+}
+
 func TestWhatIsBackAlreadyOrNotInTheWayIsLeftAlone(t *testing.T) {
 	p := start(t, free)
 	run, before := p.busy()
@@ -149,14 +177,18 @@ func TestWhatWasNotKeptIsListed(t *testing.T) {
 	p.is(before)
 }
 
+func (p *project) kept() []string {
+	names, err := filepath.Glob(filepath.Join(p.cfg.StateDir, "workspaces", "*", "contents-v1", "*"))
+	p.must(err)
+	return names
+}
+
 // docs/undo.md says to reclaim space by removing the contents that are old.
 func TestClearingOldContentsSparesRecentRuns(t *testing.T) {
 	p := start(t, free)
 	p.put("a", "first", 0o644)
 	old := p.run(func() { p.write("a", "second") })
-	kept, err := filepath.Glob(filepath.Join(p.cfg.StateDir, "workspaces", "*", "contents-v1", "*"))
-	p.must(err)
-	longAgo := time.Now().AddDate(-1, 0, 0)
+	kept, longAgo := p.kept(), time.Now().AddDate(-1, 0, 0)
 	for _, name := range kept {
 		p.must(os.Chtimes(name, longAgo, longAgo))
 	}
