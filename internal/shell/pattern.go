@@ -68,8 +68,16 @@ func (p Pattern) Catches(c Command) (surely, maybe bool) {
 		words[0].Text = base(c.Program)
 		p.words = slices.Concat(NewPattern(base(first.text)).words, p.words[1:])
 	}
+	p.words = bundled(p.words)
+	given := "-"
+	for _, w := range words {
+		if fewFlags.MatchString(w.Text) {
+			given += w.Text[1:]
+		}
+	}
 	same := func(want patternWord, w Word) bool {
-		return want.glob.MatchString(w.Text) || hasFlags(w.Text, want.text)
+		return want.glob.MatchString(w.Text) || hasFlags(w.Text, want.text) ||
+			fewFlags.MatchString(w.Text) && fewFlags.MatchString(want.text) && hasFlags(given, want.text)
 	}
 	passOver := func(want patternWord, i int) bool {
 		return isOption(want.text) || isOption(words[i].Text) || i > 0 && isOption(words[i-1].Text)
@@ -108,6 +116,21 @@ func (p Pattern) reach(words []Word, same func(patternWord, Word) bool, passOver
 		}
 	}
 	return at
+}
+
+// fewFlags matches short options that may as well be written apart. A longer word may be one option, as -delete is.
+var fewFlags = regexp.MustCompile(`^-[A-Za-z]{1,3}$`)
+
+// bundled respells -r -f as -rf.
+func bundled(words []patternWord) (all []patternWord) {
+	for _, w := range words {
+		if last := len(all) - 1; last > 0 && fewFlags.MatchString(all[last].text) && fewFlags.MatchString(w.text) && fewFlags.MatchString(all[last].text+w.text[1:]) {
+			all[last] = NewPattern(all[last].text + w.text[1:]).words[0]
+		} else {
+			all = append(all, w)
+		}
+	}
+	return all
 }
 
 func isOption(word string) bool { return strings.HasPrefix(word, "-") }
