@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tendonhq/tendon/internal/agenttest"
@@ -106,6 +108,23 @@ func TestAKeyMakesOneRunForEachUser(t *testing.T) {
 	}
 	s.do("ana", "DELETE /api/threads/"+first.Thread, "", 204)
 	s.do("ana", "POST /api/runs", hello, 409, key, "1")
+}
+
+func TestUnlikeRequestsThatRaceWithOneKeyMakeOneRun(t *testing.T) {
+	s := start(t, agenttest.Options{})
+	var accepted atomic.Int32
+	var all sync.WaitGroup
+	for i := range 8 {
+		all.Go(func() {
+			body := fmt.Sprintf(`{"thread": "t%d", "input": "hello"}`, i)
+			if s.open("ana", "POST /api/runs", body, "Idempotency-Key", "1").StatusCode == 200 { //nolint:bodyclose // open sees to it
+				accepted.Add(1)
+			}
+		})
+	}
+	if all.Wait(); accepted.Load() != 1 {
+		t.Errorf("%d were accepted", accepted.Load())
+	}
 }
 
 func stored(frames []frame) []frame {

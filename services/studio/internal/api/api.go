@@ -10,6 +10,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/door"
@@ -34,6 +35,7 @@ type Server struct {
 	origins http.CrossOriginProtection
 	quotas  quotas
 	hints   hints
+	keyed   [64]sync.Mutex // by a hash of the run's id
 }
 
 // New returns the handler for the users of cfg, and for an owner who has the token of access.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"strings"
@@ -28,7 +29,8 @@ func (c *call) start(in runRequest) (client.Run, error) {
 }
 
 // startOnce derives the run's id from the user and the key, if there is one. The
-// log takes an id once, so requests that race, on any replicas, are one run.
+// log takes an id once, so like requests that race, on any replicas, are one run.
+// On one replica they take turns, so that one which is unlike is refused.
 func (c *call) startOnce(in runRequest, key string) (client.Run, error) {
 	if len(in.Input) == 0 && in.Workflow+in.Tool != "" {
 		in.Input = events.Value("{}")
@@ -43,6 +45,9 @@ func (c *call) startOnce(in runRequest, key string) (client.Run, error) {
 	if key != "" {
 		request.ID = events.Child("key of "+c.user.Name, key)
 		request.Thread = cmp.Or(in.Thread, events.Child("thread of "+c.user.Name, key))
+		turn := &c.keyed[int(crc32.ChecksumIEEE([]byte(request.ID))>>1)%len(c.keyed)]
+		turn.Lock()
+		defer turn.Unlock()
 		if run, err := c.client.Run(c.ctx, request.ID); !errors.Is(err, client.ErrNotFound) {
 			return run, cmp.Or(err, c.sameRequest(run, request))
 		}
