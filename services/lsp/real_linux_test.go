@@ -46,7 +46,9 @@ func TestGo(t *testing.T) {
 	p.gives("lsp_symbols", args{"path": "app/shape.go"}, "4:6 interface Shape", "  4:23 method Area", "6:6 struct Square", "8:15 method (Square).Area")
 	p.gives("lsp_symbols", args{"query": "Total"}, "app/use.go:3:6: function Total")
 
-	// An edit breaks another file, which had a problem before.
+	// An edit breaks another file, which had a problem before. One that is not built is no obstacle.
+	p.write("app/tagged.go", "//go:build ignore\n\npackage shape\n")
+	p.ends(events.Error, "lsp_diagnostics", args{"path": "app/tagged.go"})
 	told := p.edit("app/shape.go", "interface{ Area()", "interface{ Size()")
 	has(t, told, "introduced these problems:\napp/use.go:4:23: error: s.Area undefined")
 	lacks(t, told, `"old"`)
@@ -128,7 +130,7 @@ func TestTypeScript(t *testing.T) {
 
 // Nothing leads from a definition to the files that import it, and the server has only just started.
 func TestARenameAsTheFirstQuestionIsWhole(t *testing.T) {
-	script := files{"package.json": "{}", "lib.js": "export function old() {}\n", "app/main.js": "import { old } from '../lib.js'\nold()\n"}
+	script := files{"package.json": "{}", "lib.js": "export function old() {}\n", "app/main.js": "import { old } from '../lib.js'\nconst pasted = '\u2028\u2029'\nold()\n"}
 	for program, c := range map[string]struct {
 		extension string
 		files     files
@@ -200,6 +202,15 @@ func TestRust(t *testing.T) {
 	has(t, p.edit("src/lib.rs", "s.area()", "s.area(1)"), "src/lib.rs:2:60: error: expected 0 arguments, found 1")
 	p.write("src/shape.rs", "pub trait Shape {\n    fn area(&self, n: i32) -> i32;\n}\n")
 	p.gives("lsp_diagnostics", args{"path": "src/lib.rs"}, "No problems in src/lib.rs.")
+}
+
+func TestARustProjectThatDoesNotLoadIsNotClean(t *testing.T) {
+	need.Program(t, "cargo")
+	const manifest = "[package]\nname = \"shape\"\nversion = \"0.1.0\"\n"
+	p := startReal(t, "rust-analyzer", "", "", files{"Cargo.toml": manifest + "[dependencies\n", "src/lib.rs": "pub fn f() { f(1) }\n"})
+	p.ends(events.Error, "lsp_diagnostics", args{"path": "src/lib.rs"}, "cannot load the project")
+	p.write("Cargo.toml", manifest)
+	p.ends(events.OK, "lsp_diagnostics", args{"path": "src/lib.rs"}, "expected 0 arguments")
 }
 
 func TestClangdAsACustomServer(t *testing.T) {

@@ -102,6 +102,13 @@ func TestRenameKeepsEachFilesForm(t *testing.T) {
 	}
 }
 
+func TestARenameOfAPartOfAnotherNameIsRefused(t *testing.T) {
+	t.Parallel()
+	p := startToy(t, "none", patient, "", files{"a.toy": "thing\n", "b.toy": "something\n"})
+	p.ends(events.Error, "lsp_rename", rename(at("a.toy", 1, "<<<thing"), "widget"), "a part of another name in b.toy")
+	same(t, p.read("a.toy")+p.read("b.toy"), "thing\nsomething\n")
+}
+
 func TestRenamePassesTheGate(t *testing.T) {
 	t.Parallel()
 	for name, rules := range map[string]string{

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/sourcegraph/jsonrpc2"
 
@@ -19,6 +20,7 @@ type message struct {
 
 	Message       string
 	Quiescent     bool
+	Health        string
 	Items         []struct{ Section string }
 	Registrations []struct {
 		Method          string
@@ -40,7 +42,11 @@ func (s *Server) handle(_ context.Context, _ *jsonrpc2.Conn, r *jsonrpc2.Request
 	case "textDocument/publishDiagnostics":
 		s.published(m)
 	case "experimental/serverStatus":
-		s.loading = !m.Quiescent
+		if m.Quiescent && m.Health == "error" { // it would go on to call every file clean
+			s.end(fmt.Errorf("%s %w: it cannot load the project: %.2000s", s.Name, ErrEnded, strings.TrimSpace(m.Message)))
+		} else {
+			s.loading = !m.Quiescent
+		}
 	case "window/logMessage":
 		s.logged(m.Message)
 	case "client/registerCapability":
@@ -55,7 +61,7 @@ func (s *Server) handle(_ context.Context, _ *jsonrpc2.Conn, r *jsonrpc2.Request
 		return s.folders(), nil
 	case "workspace/applyEdit":
 		return protocol.Object{"applied": false}, nil
-	case "eslint/noLibrary", "eslint/noConfig": // it would go on to call every file clean
+	case "eslint/noLibrary", "eslint/noConfig": // and so would this one
 		s.end(fmt.Errorf("%s %w: it finds no eslint package or no configuration in the project", s.Name, ErrEnded))
 	}
 	return nil, nil

@@ -94,6 +94,11 @@ func (f *File) Word(p protocol.Position) string {
 	return line[len(start) : len(line)-len(rest)]
 }
 
+// Cuts reports whether a position lies within a name other than the given one.
+func (f *File) Cuts(p protocol.Position, name string) bool {
+	return inWord(f.Text, f.Offset(p)) && f.Word(p) != name
+}
+
 // Mentions reports whether the file has a name as a whole word.
 func (f *File) Mentions(name string) bool {
 	return slices.ContainsFunc(Match{text: name}.in(f.Text), func(at int) bool { return !inWord(f.Text, at) && !inWord(f.Text, at+len(name)) })

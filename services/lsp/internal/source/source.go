@@ -20,11 +20,14 @@ import (
 // maxBytes is the size of the largest file that a server is shown.
 const maxBytes = 16 << 20
 
+// separators become a space that is as long, in UTF-8 and in UTF-16.
+var separators = strings.NewReplacer("\u2028", "\u2003", "\u2029", "\u2003")
+
 // A File is one version of a file.
 type File struct {
 	Path confine.Path
-	// Text is what [textfile.Decode] gives, byte for byte but for a lone CR,
-	// on which servers disagree.
+	// Text is what [textfile.Decode] gives, byte for byte but for a lone CR and
+	// Unicode's separators, which only some servers take to end a line.
 	Text string
 	// Plain says that a server that reads the file itself gets the same text.
 	Plain bool
@@ -56,7 +59,7 @@ func New(p confine.Path, data []byte) (*File, error) {
 	if form.Binary {
 		return nil, fmt.Errorf("%s is not text but %s", p, form.MediaType)
 	}
-	text, starts := []byte(decoded), []int{0}
+	text, starts := []byte(separators.Replace(decoded)), []int{0}
 	for i, b := range text {
 		switch lone := b == '\r' && (i+1 == len(text) || text[i+1] != '\n'); {
 		case lone && form.Ending != textfile.CR:

@@ -2,9 +2,11 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tendonhq/tendon/services/lsp/internal/fleet"
+	"github.com/tendonhq/tendon/services/lsp/internal/server"
 )
 
 // introduced returns the errors and warnings that the files have and did not
@@ -20,7 +22,9 @@ func introduced(ctx context.Context, s *fleet.Session, files []revision) ([]prob
 	var troubled []revision
 	for _, r := range files {
 		found, err := problemsOf(ctx, s, r.now)
-		if err != nil {
+		if _, refused := errors.AsType[*server.Refusal](err); refused && r.before == r.now {
+			continue // a bystander that the server does not build, such as one with a build tag
+		} else if err != nil {
 			return nil, err
 		}
 		found = slices.DeleteFunc(found, func(p problem) bool { return !p.serious })

@@ -38,7 +38,7 @@ func planRename(_ context.Context, c *call, args renameArgs) (run, error) {
 			params["newName"] = args.NewName
 			edits := handoff.Edits{Summary: fmt.Sprintf("rename the symbol at %s:%d to %s", file.Path, args.Line, args.NewName)}
 			err := c.everywhere(ctx, file, at, "rename", func(s *fleet.Session) error {
-				if err := c.rename(ctx, s, file, params, &edits); err != nil {
+				if err := c.rename(ctx, s, file, file.Word(at), params, &edits); err != nil {
 					return err
 				}
 				edits.Note = c.left(ctx, s, file.Word(at), edits.Files)
@@ -58,8 +58,9 @@ func planRename(_ context.Context, c *call, args renameArgs) (run, error) {
 
 // rename asks until the server has been shown every file that it would change,
 // so that each edit is for exactly the version whose hash goes with it.
-func (c *call) rename(ctx context.Context, s *fleet.Session, subject *source.File, params protocol.Object, edits *handoff.Edits) error {
+func (c *call) rename(ctx context.Context, s *fleet.Session, subject *source.File, old string, params protocol.Object, edits *handoff.Edits) error {
 	r := c.reader(subject)
+	var misfit error
 	for again := true; again; {
 		var answer protocol.WorkspaceEdit
 		switch err := s.Call(ctx, "textDocument/rename", params, &answer); {
@@ -72,7 +73,7 @@ func (c *call) rename(ctx context.Context, s *fleet.Session, subject *source.Fil
 		case len(answer.Files) > maxRenamed:
 			return fmt.Errorf("this rename would change %d files, and the limit is %d", len(answer.Files), maxRenamed)
 		}
-		again, edits.Files = false, nil
+		again, edits.Files, misfit = false, nil, nil
 		for _, abs := range slices.Sorted(maps.Keys(answer.Files)) {
 			t := r.target(abs)
 			if t.withheld {
@@ -85,9 +86,15 @@ func (c *call) rename(ctx context.Context, s *fleet.Session, subject *source.Fil
 			}
 			again = s.Open(t.file) || again
 			edits.Files = append(edits.Files, edited(t.file, answer.Files[abs]))
+			// A server that counts lines or columns otherwise would have other code overwritten.
+			if slices.ContainsFunc(answer.Files[abs], func(e protocol.TextEdit) bool {
+				return t.file.Cuts(e.Range.Start, old) || t.file.Cuts(e.Range.End, old)
+			}) {
+				misfit = fmt.Errorf("%s would change a part of another name in %s. Nothing was done: use edit_file", s.Name, t.file.Path)
+			}
 		}
 	}
-	return nil
+	return misfit
 }
 
 // left names the other files that hold the old name. A server says nothing of
