@@ -12,18 +12,20 @@ var scope = expr.NewScope(map[string]expr.Kind{"args": expr.Object, "user": expr
 func TestConditions(t *testing.T) {
 	vars := map[string]any{"user": "Ada", "args": map[string]any{"n": 25.5, "text": strings.Repeat("x", 1<<20), "many": make([]any, 2000)}}
 	for source, want := range map[string]string{
-		`args.n <= 26`:                     "true",
-		`args.n == 25`:                     "false",
-		`user.lowerAscii() == "ada"`:       "true",
-		`args.?force.orValue(false)`:       "false",
-		`args.text.contains("DROP TABLE")`: "false",
-		`args.force`:                       "eval: no such key: force",
-		`args.n`:                           "eval: the result is neither true nor false",
+		`args.n <= 26`: "true",
+		`args.n + 1 > 26.4 && 51 / args.n == 2 && args.n * 2 - 1 == 50 && 7 / 2 == 3`: "true",
+		`args.n + "x" == ""`:                         "eval: no such overload",
+		`args.n == 25`:                               "false",
+		`user.lowerAscii() == "ada"`:                 "true",
+		`args.?force.orValue(false)`:                 "false",
+		`args.text.contains("DROP TABLE")`:           "false",
+		`args.force`:                                 "eval: no such key: force",
+		`args.n`:                                     "eval: the result is neither true nor false",
 		`args.many.all(a, !args.text.contains("y"))`: "eval: operation cancelled: actual cost limit exceeded",
-		`usr == "x"`:        "compile: undeclared reference to 'usr'",
-		`user + "x"`:        "compile: it must be true or false, but is of type string",
-		`user.matches("(")`: "compile: invalid matches argument",
-		`user = "x"`:        "compile: Syntax error",
+		`usr == "x"`:                                 "compile: undeclared reference to 'usr'",
+		`user + "x"`:                                 "compile: it must be true or false, but is of type string",
+		`user.matches("(")`:                          "compile: invalid matches argument",
+		`user = "x"`:                                 "compile: Syntax error",
 	} {
 		if got := outcome(source, vars); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %q, want %q", source, got, want)

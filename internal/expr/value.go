@@ -34,7 +34,7 @@ func (s *Scope) Value(source string) (*Value, error) {
 func (v *Value) Eval(vars map[string]any) (any, error) {
 	value, _, err := v.program.Eval(vars)
 	if err != nil && err.Error() == "no such overload" {
-		return nil, fmt.Errorf("%w: the values are of different types; for numbers, write 2.0 or double(n) beside a fraction", err)
+		return nil, fmt.Errorf("%w: the values are not of the types that this takes; int(x), double(x) and string(x) convert one", err)
 	}
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func (v *Value) Reads() [][]string {
 }
 
 // FromJSON decodes a value for expressions to use. A whole number is an int64,
-// since CEL does not multiply a double by 2. What is not JSON is null.
+// which can count and index. What is not JSON is null.
 func FromJSON(text []byte) any {
 	var value any
 	dec := json.NewDecoder(bytes.NewReader(text))

@@ -5,15 +5,20 @@ package schema
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 )
 
+// fractionalStep is left unchecked, since the library divides floats, by which 19.99 is no multiple of 0.01.
+var fractionalStep = regexp.MustCompile(`"multipleOf"\s*:\s*(\d+(\.\d+)?[eE]-\d+|\d+\.\d*[1-9]\d*)(\s*[,}])`)
+
 // Compile reads a schema. An empty one accepts everything.
 func Compile(text []byte) (*jsonschema.Resolved, error) {
 	var s jsonschema.Schema
+	text = fractionalStep.ReplaceAll(text, []byte(`"$$comment":""$3`))
 	if len(text) > 0 {
 		if err := json.Unmarshal(text, &s); err != nil {
 			return nil, err

@@ -41,6 +41,14 @@ func TestErrorsAreInPlainWords(t *testing.T) {
 	}
 }
 
+func TestAPriceIsAMultipleOfACent(t *testing.T) {
+	for step, fits := range map[string]bool{"0.01": true, "1e-2 ": true, "0.010": true, "2": false, "2.0": false} {
+		if err := schema.Check([]byte(`{"items": {"multipleOf": `+step+`}}`), []byte(`[19.99, 0.07]`)); (err == nil) != fits {
+			t.Errorf("%s: %v", step, err)
+		}
+	}
+}
+
 func TestAnOptionIsSpeltAsTheSchemaHasIt(t *testing.T) {
 	const options = `{"enum": ["Été", "mB", "MB", 1, ""]}`
 	for typed, want := range map[string]string{`" éTÉ\n"`: `"Été"`, `"mb"`: `"mb"`, `"MB"`: `"MB"`, `"1"`: `"1"`, `1`: `1`, ``: ``} {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tendonhq/tendon/internal/schema"
 	"github.com/tendonhq/tendon/pkg/events"
 )
@@ -116,7 +118,8 @@ func (s *Screen) reply(ctx context.Context, a events.Approval) (events.Decision,
 // wants text: 42 is a fine name for a branch.
 func Answer(a events.Approval, typed string) events.Value {
 	value, text := events.Value(typed), events.Text(typed)
-	if !json.Valid(value) || len(a.Schema) > 0 && schema.Check(a.Schema, value) != nil && schema.Check(a.Schema, text) == nil {
+	wantsText := gjson.GetBytes(a.Schema, "type").Str == "string" || schema.Check(a.Schema, text) == nil
+	if !json.Valid(value) || wantsText && schema.Check(a.Schema, value) != nil {
 		return text
 	}
 	return value

@@ -33,7 +33,8 @@ func check(tool Tool) *checkedTool {
 
 // arguments checks a call's arguments and returns their canonical spelling, so
 // that the rules and the tool cannot read them differently. Models often send
-// null for an argument that they do not want, so that counts as leaving it out.
+// null for an argument that they do not want, so that counts as leaving it out,
+// unless its schema names null: that may mean "clear this".
 func (t *checkedTool) arguments(raw events.Value) (events.Value, error) {
 	compiled, err := t.compiled()
 	if err != nil {
@@ -43,8 +44,9 @@ func (t *checkedTool) arguments(raw events.Value) (events.Value, error) {
 	if len(raw) > 0 && json.Unmarshal(raw, &fields) != nil {
 		return nil, errors.New("the arguments must be a JSON object")
 	}
-	required := compiled.Schema().Required
-	maps.DeleteFunc(fields, func(name string, v events.Value) bool { return len(v) == 0 && !slices.Contains(required, name) })
+	maps.DeleteFunc(fields, func(name string, v events.Value) bool {
+		return len(v) == 0 && !slices.Contains(compiled.Schema().Required, name) && !namesNull(compiled.Schema().Properties[name])
+	})
 	args, err := events.JSON(fields)
 	if err != nil {
 		return nil, err
@@ -53,6 +55,11 @@ func (t *checkedTool) arguments(raw events.Value) (events.Value, error) {
 		return nil, fmt.Errorf("invalid arguments: %w. %s", err, t.usage(compiled.Schema()))
 	}
 	return args.Canonical(), nil
+}
+
+func namesNull(s *jsonschema.Schema) bool {
+	return s != nil && (s.Type == "null" || slices.Contains(s.Types, "null") && (s.Enum == nil || slices.Contains(s.Enum, nil)) ||
+		slices.ContainsFunc(s.AnyOf, namesNull) || slices.ContainsFunc(s.OneOf, namesNull))
 }
 
 func (t *checkedTool) usage(s *jsonschema.Schema) string {

@@ -22,7 +22,7 @@ func (c *call) ask(ctx context.Context, a events.Approval) {
 		err = c.elicit(ctx, a.ID)
 	}
 	if err != nil && ctx.Err() == nil {
-		c.opts.Logger.Warn(whatToType(a), "reason", err)
+		c.opts.Logger.Warn(fmt.Sprintf("It cannot be asked here: %v. %s", err, whatToType(a)))
 	}
 	<-ctx.Done()
 }
