@@ -13,7 +13,7 @@ import (
 
 func scriptedProject(t *testing.T) string {
 	dir := filepath.Join(t.TempDir(), "my project")
-	for _, name := range []string{"top.py", "gradlew", "jobs/job", "odd jobs/r.R", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "scripts/s.py", "bin/t.sh", "test/a.txt", "data/app.db", "book.csv", "docs/logo.png"} {
+	for _, name := range []string{"top.py", "gradlew", "jobs/job", "odd jobs/r.R", "tools/a.py", ".venv/pyvenv.cfg", "Makefile", "pkg/m.py", "pkg/m.go", "scripts/s.py", "bin/t.sh", "test/a.txt", "data/app.db", "book.csv", "docs/logo.png"} {
 		path := filepath.Join(dir, name)
 		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, nil, 0o600) != nil {
 			t.Fatal("cannot write", path)
@@ -25,26 +25,30 @@ func scriptedProject(t *testing.T) string {
 func TestMistakesInCommandTools(t *testing.T) {
 	dir := scriptedProject(t)
 	for tool, want := range map[string]string{
-		`a: {command: "python3 a.py"}`:                                               "expected a list",
-		`a: {command: []}`:                                                           "it is empty",
-		`a: {command: [x]}`:                                                          "needs a description",
-		`a: {timeout: 1s}`:                                                           "only a tool with a command",
-		`grep: {command: [x], description: d}`:                                       "Tendon's own",
-		`a*: {command: [x], description: d}`:                                         "a tool's name",
-		`a: {command: [python3, top.py], description: d}`:                            "move it to a folder",
-		`a: {command: [sh, -c, "cd /; python3 top.py"], description: d}`:             "move it to a folder",
-		`a: {command: [uv, run, -q, top.py], description: d}`:                        "move it to a folder",
-		`a: {command: [/bin/sh, -e, gradlew], description: d}`:                       "move it to a folder",
-		`a: {command: [sh, -c, "true && $TENDON_WORKSPACE/top.py"], description: d}`: "move it to a folder",
-		`a: {command: [sh, $HOME/tools/a.sh], description: d}`:                       "write the variable as ${HOME}",
-		`a: {command: [$HOME/bin/tool], description: d}`:                             "write the variable as ${HOME}",
-		`a: {command: [sh, -c, "cd ${TENDON_WORKSPACE}"], description: d}`:           "writing $TENDON_WORKSPACE",
-		`a: {command: [./missing], description: d}`:                                  "move it to a folder",
-		`a: {command: [x], description: d, files: .}`:                                "whole workspace",
-		`a: {command: [x], description: d, input: {name: string}}`:                   "no keyword",
-		`a: {command: [x], description: d, input: {type: string}}`:                   "type: object",
-		`a: {command: [x], description: d, output: {pattern: "("}}`:                  "not a JSON Schema",
-		`a: {command: [x], description: d, output: &o {not: *o}}`:                    "more than",
+		`a: {command: "python3 a.py"}`:                                                 "expected a list",
+		`a: {command: []}`:                                                             "it is empty",
+		`a: {command: [x]}`:                                                            "needs a description",
+		`a: {timeout: 1s}`:                                                             "only a tool with a command",
+		`grep: {command: [x], description: d}`:                                         "Tendon's own",
+		`a*: {command: [x], description: d}`:                                           "a tool's name",
+		`a: {command: [python3, top.py], description: d}`:                              "move it to a folder",
+		`a: {command: [sh, -c, "cd /; python3 top.py"], description: d}`:               "move it to a folder",
+		`a: {command: [uv, run, -q, top.py], description: d}`:                          "move it to a folder",
+		`a: {command: [python3, -W, ignore, top.py], description: d}`:                  "move it to a folder",
+		`a: {command: [timeout, "10", ./top.py], description: d}`:                      "move it to a folder",
+		`a: {command: [sh, -c, "cd $TENDON_WORKSPACE; A=1 ./top.py"], description: d}`: "move it to a folder",
+		`a: {command: [sh, -c, "exec $TENDON_WORKSPACE/top.py"], description: d}`:      "move it to a folder",
+		`a: {command: [/bin/sh, -e, gradlew], description: d}`:                         "move it to a folder",
+		`a: {command: [sh, -c, "true && $TENDON_WORKSPACE/top.py"], description: d}`:   "move it to a folder",
+		`a: {command: [sh, $HOME/tools/a.sh], description: d}`:                         "write the variable as ${HOME}",
+		`a: {command: [$HOME/bin/tool], description: d}`:                               "write the variable as ${HOME}",
+		`a: {command: [sh, -c, "cd ${TENDON_WORKSPACE}"], description: d}`:             "writing $TENDON_WORKSPACE",
+		`a: {command: [./missing], description: d}`:                                    "move it to a folder",
+		`a: {command: [x], description: d, files: .}`:                                  "whole workspace",
+		`a: {command: [x], description: d, input: {name: string}}`:                     "no keyword",
+		`a: {command: [x], description: d, input: {type: string}}`:                     "type: object",
+		`a: {command: [x], description: d, output: {pattern: "("}}`:                    "not a JSON Schema",
+		`a: {command: [x], description: d, output: &o {not: *o}}`:                      "more than",
 	} {
 		if _, err := config.Parse(dir, []byte("tools: {"+tool+"}"), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %.200v, want %q", tool, err, want)
@@ -102,6 +106,9 @@ func TestWhatAToolMentionsIsGuarded(t *testing.T) {
 		{`command: [python3, tools/a.py, book.csv]`, "book.csv", "top.py"},
 		{`command: [python3, tools/a.py, --to, ./new.db]`, "new.db", "top.py"},
 		{`command: [wc, -l, data/app.db]`, "data/app.db", "data/b.csv"},
+		{`command: [go, run, pkg/m.go]`, "pkg/go.mod", "top.py"},
+		{`command: [python3, tools/a.py, top.py]`, "top.py", "Makefile"},
+		{line(`wc -l $TENDON_WORKSPACE/pkg/m.go`), "pkg/m.go", "pkg/n.go"},
 		{`command: [ruff, check, ./top.py]`, "top.py", "Makefile"},
 		{`command: [x], env: {ENTRY: top.py, GREETING: "see test ."}`, "top.py", "test/a.txt"},
 		{`command: [x], env: {LOGO: docs/logo.png}`, "docs/logo.png", "docs/a.md"},

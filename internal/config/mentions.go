@@ -13,18 +13,16 @@ import (
 const here = "\x00"
 
 var (
-	dataName = regexp.MustCompile(`(?i)\.([ct]sv|db|sqlite3?|parquet|xlsx?|jsonl?|ya?ml|toml|ini|xml|txt|md|log)$`)
-	quoted   = regexp.MustCompile(`"[^"]*"|'[^']*'`)
-	unquote  = strings.NewReplacer(`"`, "", `'`, "").Replace
+	quoted  = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	unquote = strings.NewReplacer(`"`, "", `'`, "").Replace
 	// lineWord matches a word, after what makes it a command or the value of an option: --file=x or -I./x.
 	lineWord = regexp.MustCompile(`([;&|(\n]\s*)?(=|-\w\b)?([^\s=,;&|()<>` + "`" + string(filepath.ListSeparator) + `]+)`)
 )
 
 // A mention is a part of a text that may be a path.
 type mention struct {
-	path    string
-	command bool // it is where a shell would expect a program
-	run     bool // it follows an interpreter
+	path string
+	use  use
 }
 
 // guardMentions guards what a text names within itself, as --file=/project/Makefile does, or a
@@ -35,12 +33,11 @@ func (l *loader) guardMentions(text string, isLine bool, env map[string]string, 
 		bases = append(bases, w.Root)
 	}
 	for _, base := range bases {
-		all := mentions(text, base, env)
+		all := mentions(text, base, isLine, env)
 		// A tool starts elsewhere, so a bare word is one of these files only if the text leads here.
 		enters := slices.ContainsFunc(all, func(m mention) bool { return filepath.Clean(m.path) == here })
 		for _, m := range all {
 			hasSlash := strings.Contains(filepath.ToSlash(m.path), "/")
-			m.run = m.run || isLine && m.command && hasSlash && scriptName.MatchString(m.path)
 			if m.path = strings.ReplaceAll(m.path, here, "."); enters || hasSlash || scriptName.MatchString(m.path) {
 				l.guardMention(base, m, at)
 			}
@@ -53,18 +50,18 @@ func (l *loader) guardMention(base string, m mention, at key) {
 	switch info, err := os.Stat(path); {
 	case !inside(path, base):
 	case err != nil:
-		if scriptName.MatchString(m.path) || spellsPath(m.path) && !dataName.MatchString(path) {
+		if scriptName.MatchString(m.path) || spellsPath(m.path) && !IsData(path) {
 			l.guard(path, at) // a name that code could take
 		}
 	case info.IsDir():
 		l.guard(path, at)
 	default:
-		l.guardFile(path, m.path, m.run, at)
+		l.guardFile(path, m.path, m.use, at)
 	}
 }
 
 // mentions splits a text as a shell might, with the tool's variables filled in and base written as [here].
-func mentions(text, base string, env map[string]string) (all []mention) {
+func mentions(text, base string, isLine bool, env map[string]string) (all []mention) {
 	known := map[string]string{"TENDON_WORKSPACE": here, "HOME": "~"}
 	text = os.Expand(text, func(name string) string {
 		name, _, _ = strings.Cut(name, ":")
@@ -78,7 +75,12 @@ func mentions(text, base string, env map[string]string) (all []mention) {
 			words = nil
 		}
 		words = append(words, found[3])
-		all = append(all, mention{path: found[3], command: command, run: !value && interpreted(words)})
+		m := mention{found[3], useOf(words)}
+		// A program that a line runs may be in a root, as ./gradlew must be, unless it is a script.
+		if m.use == runs && (value || command && (!isLine || !scriptName.MatchString(m.path))) {
+			m.use = mayLoad
+		}
+		all = append(all, m)
 	}
 	for _, whole := range append(quoted.FindAllString(text, -1), text) {
 		if strings.Contains(whole, " ") {

@@ -5,18 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/policy"
 )
 
-var (
-	// takesLine matches the option after which a shell expects a line, and expands its variables.
-	takesLine   = regexp.MustCompile(`^-[a-z]*c$`)
-	scriptName  = regexp.MustCompile(`\w\.(py|sh|bash|[cm]?[jt]s|rb|pl|php|lua|ps1|R|jl)$`)
-	interpreter = regexp.MustCompile(`^(py|(python|pypy)[\d.]*|node|deno|bun|tsx|ts-node|(ba|da|z)?sh|source|ruby|perl|php|lua|pwsh|powershell|Rscript|julia|java)(\.exe)?$`)
-)
+// takesLine matches the option after which a shell expects a line, and expands its variables.
+var takesLine = regexp.MustCompile(`^-[a-z]*c$`)
 
 // placeProgram makes a command tool's paths absolute, and notes all that
 // decides what it runs. The tool is not confined, so whoever could change any
@@ -46,7 +41,7 @@ func (l *loader) placeProgram(t *Tool, k key) {
 			l.guard(path, at) // a folder of code, or a name that a file could take
 			continue
 		}
-		l.guardFile(path, word, i == 0 || interpreted(t.Command[:i+1]), at)
+		l.guardFile(path, word, useOf(t.Command[:i+1]), at)
 	}
 	for name, value := range sorted(t.Env) {
 		l.guardMentions(value, false, t.Env, k.sub("env").sub(name))
@@ -58,25 +53,13 @@ func (l *loader) placeProgram(t *Tool, k key) {
 	}
 }
 
-// interpreted reports whether the last of a command's words is what an interpreter is given to run.
-func interpreted(words []string) bool {
-	last := len(words) - 1
-	for _, word := range slices.Backward(words[:last]) {
-		if !strings.HasPrefix(word, "-") {
-			return interpreter.MatchString(filepath.Base(word)) || word == "run" && scriptName.MatchString(words[last])
-		}
-	}
-	return false
-}
-
-// guardFile guards a file and, if it is code, what lies beside it: tools/json.py
+// guardFile guards a file and, if it may be code, what lies beside it: tools/json.py
 // would take over tools/a.py. A root cannot be guarded, so what is run may not lie there.
-func (l *loader) guardFile(path, word string, run bool, at key) {
-	info, err := os.Stat(path)
-	code := run || scriptName.MatchString(path) || err == nil && (info.Mode()&0o100 != 0 || filepath.Ext(path) == "") && !dataName.MatchString(path)
+func (l *loader) guardFile(path, word string, use use, at key) {
+	code := use == runs || use == mayLoad && !IsData(path)
 	for _, path := range []string{path, policy.RealPath(path)} {
-		if run && l.isRoot(filepath.Dir(path)) {
-			l.fail(at, "%s lies in a workspace's root, where an agent could put code for it to load; move it to a folder such as tools/", printable(word))
+		if use == runs && l.isRoot(filepath.Dir(path)) {
+			l.fail(at, "%s lies in a workspace's root, where an agent could put code for it to load; move it to a folder such as tools/, or name it within a script there", printable(word))
 		}
 		if l.guard(path, at); code {
 			l.guardFolder(filepath.Dir(path), at)

@@ -62,7 +62,7 @@ func (p *program) plan(_ context.Context, call *toolkit.Call) (*toolkit.Plan, er
 func (p *program) fingerprint() string {
 	text := fmt.Sprintf("%q", p.Command)
 	for _, word := range p.Command {
-		if info, err := os.Stat(word); err == nil && filepath.IsAbs(word) && !info.IsDir() {
+		if info, err := os.Stat(word); err == nil && filepath.IsAbs(word) && !info.IsDir() && !config.IsData(word) {
 			text += fmt.Sprintf(" %d@%d", info.Size(), info.ModTime().UnixNano())
 		}
 	}
