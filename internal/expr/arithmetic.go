@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"time"
+
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/overloads"
 	"cel.dev/cel-go/common/types"
@@ -25,21 +27,27 @@ func mixedNumbers(node interpreter.InterpretableV2) (interpreter.InterpretableV2
 	}
 	apply := arithmetic[call.Function()]
 	return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), func(args ...ref.Val) ref.Val {
-		return apply(widened(args[0], args[1]), widened(args[1], args[0]))
+		return apply(operand(args[0], args[1]), operand(args[1], args[0]))
 	}), nil
 }
 
-func widened(n, other ref.Val) ref.Val {
-	if whole, ok := n.(types.Int); ok && other.Type() == types.DoubleType {
-		return types.Double(whole)
+func operand(value, other ref.Val) ref.Val {
+	switch v := value.(type) {
+	case types.Int:
+		if other.Type() == types.DoubleType {
+			return types.Double(v)
+		}
+	case types.Timestamp: // one with this machine's offset would follow this machine's summer time
+		_, offset := v.Zone()
+		return types.Timestamp{Time: v.In(time.FixedZone("", offset))}
 	}
-	return n
+	return value
 }
 
 func operator[T any](method func(T, ref.Val) ref.Val) func(a, b ref.Val) ref.Val {
 	return func(a, b ref.Val) ref.Val {
-		if operand, ok := a.(T); ok {
-			return method(operand, b)
+		if first, ok := a.(T); ok {
+			return method(first, b)
 		}
 		return types.NoSuchOverloadErr()
 	}

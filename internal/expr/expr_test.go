@@ -3,6 +3,8 @@ package expr_test
 import (
 	"strings"
 	"testing"
+	"time"
+	_ "time/tzdata"
 
 	"github.com/tendonhq/tendon/internal/expr"
 )
@@ -45,8 +47,27 @@ func TestAnObjectsKeysComeInOrder(t *testing.T) {
 			}
 		}
 	}
+	for macro, key := range map[string]string{"all": "a", "exists": "a", "exists_one": "h"} {
+		for range 10 {
+			if got := outcome("args."+macro+"(k, {}[k])", vars); got != "eval: no such key: "+key {
+				t.Fatalf("%s: %s", macro, got)
+			}
+		}
+	}
 	if got := outcome("[3, 1, 2].map(n, n * 2) == [6, 2, 4]", vars); got != "true" {
 		t.Errorf("a list does not keep its order: %s", got)
+	}
+}
+
+func TestATimeKeepsItsOffsetOnAnyMachine(t *testing.T) {
+	paris, err := time.LoadLocation("Europe/Paris")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func(local *time.Location) { time.Local = local }(time.Local)
+	time.Local = paris
+	if got := outcome(`string(timestamp("2026-03-28T09:00:00+01:00") + duration("48h")) == "2026-03-30T09:00:00+01:00"`, nil); got != "true" {
+		t.Error(got)
 	}
 }
 

@@ -17,13 +17,16 @@ import (
 // inOrder is a function whose name no expression can spell.
 const inOrder = "@in_order"
 
-// orderedKeys has map and filter take an object's keys in order. CEL takes them
+// orderedKeys has macros such as map take an object's keys in order. CEL takes them
 // as Go does, at random, and a workflow is evaluated again after each restart.
 func orderedKeys() []cel.EnvOption {
 	same := cel.TypeParamType("T")
 	return []cel.EnvOption{
-		cel.Function(inOrder, cel.Overload("in_order", []*cel.Type{same}, same, cel.UnaryBinding(sortedKeys))),
-		cel.Macros(ordered("map", 2, parser.MakeMap), ordered("map", 3, parser.MakeMap), ordered("filter", 2, parser.MakeFilter)),
+		cel.Function(inOrder, cel.Overload("in_order", []*cel.Type{same}, same, cel.UnaryBinding(keysIfObject))),
+		cel.Macros(
+			ordered("map", 2, parser.MakeMap), ordered("map", 3, parser.MakeMap), ordered("filter", 2, parser.MakeFilter),
+			ordered("all", 2, parser.MakeAll), ordered("exists", 2, parser.MakeExists), ordered("exists_one", 2, parser.MakeExistsOne),
+		),
 	}
 }
 
@@ -33,18 +36,19 @@ func ordered(name string, arguments int, expand cel.MacroFactory) cel.Macro {
 	})
 }
 
-// sortedKeys returns an object's keys as a list, and any other value as it is.
-func sortedKeys(value ref.Val) ref.Val {
-	object, ok := value.(traits.Mapper)
-	if !ok {
-		return value
+func keysIfObject(value ref.Val) ref.Val {
+	if object, ok := value.(traits.Mapper); ok {
+		return types.NewRefValList(types.DefaultTypeAdapter, sortedKeys(object))
 	}
-	var keys []ref.Val
+	return value
+}
+
+func sortedKeys(object traits.Mapper) (keys []ref.Val) {
 	for all := object.Iterator(); all.HasNext() == types.True; {
 		keys = append(keys, all.Next())
 	}
 	slices.SortFunc(keys, func(a, b ref.Val) int {
 		return cmp.Or(cmp.Compare(fmt.Sprint(a.Value()), fmt.Sprint(b.Value())), cmp.Compare(a.Type().TypeName(), b.Type().TypeName()))
 	})
-	return types.NewRefValList(types.DefaultTypeAdapter, keys)
+	return keys
 }

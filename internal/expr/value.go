@@ -104,9 +104,10 @@ func plain(value ref.Val) (result any, err error) {
 		return v.ConvertToType(types.StringType).Value(), nil
 	case traits.Mapper:
 		object := map[string]any{}
-		for keys := v.Iterator(); keys.HasNext() == types.True && err == nil; {
-			key := keys.Next()
-			object[fmt.Sprint(key.Value())], err = plain(v.Get(key))
+		for _, key := range sortedKeys(v) {
+			if object[fmt.Sprint(key.Value())], err = plain(v.Get(key)); err != nil {
+				break
+			}
 		}
 		return object, err
 	case traits.Lister:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tendonhq/tendon/internal/expr"
@@ -56,6 +57,7 @@ type Execution struct {
 	failures map[string]outcome // those that it may
 	taken    int
 	end      *End
+	stray    string // a call in the log that this execution never made
 }
 
 type pending struct {
@@ -77,8 +79,12 @@ type outcome struct {
 	status   events.Status
 	decision *events.ApprovalDecided
 	err      string // set if it failed
-	bailed   bool   // the run is to end with this output
-	final    bool   // later steps have seen this failure, so it stands
+	// aside adds to err what may be otherwise after a restart, so no step may see it.
+	aside string
+	// halt is a bail or a decline beside this failure, which holds even if the failure is passed over.
+	halt   *outcome
+	bailed bool // the run is to end with this output
+	final  bool // later steps have seen this failure, so it stands
 }
 
 // skipped is the status of a step whose condition did not hold.
@@ -142,7 +148,7 @@ func Start(d *Definition, input events.Value) *Execution {
 		if o.output == nil {
 			o.output = ""
 		}
-		x.end = &End{Error: o.err, Declined: o.bailed && o.status == events.Declined}
+		x.end = &End{Error: o.err + o.aside, Declined: o.bailed && o.status == events.Declined}
 		if err == nil {
 			x.end.Output, err = events.JSON(o.output)
 		}
@@ -155,7 +161,7 @@ func Start(d *Definition, input events.Value) *Execution {
 
 // Due returns the next call to make, or nil.
 func (x *Execution) Due() *Call {
-	if len(x.due) == 0 {
+	if len(x.due) == 0 || x.stray != "" {
 		return nil
 	}
 	return &x.due[0].Call
@@ -174,6 +180,15 @@ func (x *Execution) Made(id string) {
 	x.due = slices.DeleteFunc(x.due, func(p *pending) bool { return p.ID == id })
 }
 
+// Heed takes note of a call in the log that is not pending. If it never was, the
+// steps went another way before, and to go on could do both. So the run fails.
+func (x *Execution) Heed(id string) {
+	place, attempt, _ := strings.Cut(id, "~")
+	if n, _ := strconv.Atoi(attempt); x.attempts[place] < max(n, 1) {
+		x.stray = id
+	}
+}
+
 // Record takes a call's result, and goes as far as it can.
 func (x *Execution) Record(id string, r Result) {
 	if p := x.calls[id]; p != nil {
@@ -184,7 +199,12 @@ func (x *Execution) Record(id string, r Result) {
 }
 
 // End returns how the run ended, or nil if it has not. It ends only when no call is out.
-func (x *Execution) End() *End { return x.end }
+func (x *Execution) End() *End {
+	if x.stray != "" {
+		return &End{Error: fmt.Sprintf("The log has step %s, which the workflow does not reach when it is read again. Tendon may have been upgraded meanwhile.", x.stray)}
+	}
+	return x.end
+}
 
 func (x *Execution) call(place, tool string, args any, then func(Result)) {
 	value, err := events.JSON(args)

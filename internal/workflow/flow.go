@@ -21,7 +21,8 @@ func (x *Execution) step(place string, s *Step, in scope, done func(outcome)) {
 			in.steps[s.ID] = o.fields(s)
 		}
 		if s.Optional && o.err != "" && o.status != events.Cancelled {
-			o.err = ""
+			o.err, o.aside = "", ""
+			o = *cmp.Or(o.halt, &o)
 			x.passOver(place)
 		}
 		done(o)
@@ -57,7 +58,7 @@ func (x *Execution) attempt(place string, s *Step, in scope, retries int, done f
 			}
 		}
 		switch {
-		case o.status != events.Error || o.err == "" || o.final || retries == 0:
+		case o.status != events.Error || o.err == "" || o.final || o.halt != nil || retries == 0:
 			done(o)
 		case s.RetryDelay != "":
 			x.sleep(place+"/(delay)", s.RetryDelay, in, again)
@@ -116,7 +117,7 @@ func (x *Execution) sequence(within string, steps []Step, in scope, done func(ou
 // It then ends as the gravest of them did.
 func fan(n, width int, start func(i int, done func(outcome)), done func(outcome)) {
 	outputs := make([]any, n)
-	var stop *outcome
+	var stop, halt *outcome
 	next, running, filling := 0, 0, false
 	var fill func()
 	fill = func() {
@@ -130,11 +131,18 @@ func fan(n, width int, start func(i int, done func(outcome)), done func(outcome)
 				if outputs[i], running = o.output, running-1; o.stops() && (stop == nil || o.gravity() > stop.gravity()) {
 					stop = &o
 				}
+				if halt = cmp.Or(halt, o.halt); o.bailed && (halt == nil || o.gravity() > halt.gravity()) {
+					halt = &o
+				}
 				fill()
 			})
 		}
 		if filling = false; running == 0 {
-			done(*cmp.Or(stop, new(succeeded(outputs))))
+			end := *cmp.Or(stop, new(succeeded(outputs)))
+			if end.err != "" {
+				end.halt = halt
+			}
+			done(end)
 		}
 	}
 	fill()

@@ -115,7 +115,9 @@ func (x *Execution) outcome(place string, s *Step, r Result) outcome {
 		shape, _ := events.JSON(s.Schema) // it was checked
 		answer := findJSON(r.Output.String())
 		if err := schema.Check(shape, answer); err != nil {
-			return failed(place, fmt.Errorf("the answer of %s does not fit the schema: %w", s.Agent, err))
+			o = failed(place, fmt.Errorf("the answer of %s does not fit the schema", s.Agent))
+			o.aside = ": " + err.Error() // of several faults, it names any one
+			return o
 		}
 		o.output = expr.FromJSON(answer)
 	}

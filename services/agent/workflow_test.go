@@ -17,6 +17,7 @@ import (
 	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/pkg/client"
 	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/pkg/journal"
 	"github.com/tendonhq/tendon/services/agent"
 )
 
@@ -215,6 +216,23 @@ func TestWorkflowRunKeepsItsDefinition(t *testing.T) {
 	gives(t, p, p.Decide(events.Decision{ID: asked.ID, Verdict: events.Approve}), "old")
 	gives(t, p, flow(p, "w", ""), "new")
 	took(t, p, "1 ok", "2 ok")
+}
+
+func TestWorkflowFailsIfItsLogWentAnotherWay(t *testing.T) {
+	t.Parallel()
+	p := agenttest.Start(t, agenttest.Options{Config: `workflows: {w: {steps: [{ask: Go on}, {tool: mkdir, args: {path: after}}]}}`})
+	run := flow(p, "w", "")
+	asked := p.Asks(run)
+	_, err := journal.NewFolder(p.Journal, "test", func() anyState { return anyState{} }).Thread("t").Append(t.Context(), func(anyState) events.Event {
+		return events.Event{Thread: "t", Run: run.ID, Executor: "nobody", Data: &events.ToolRequested{CallRef: events.CallRef{Call: run.ID + "/other", Tool: "mkdir"}}}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, p.Fails(p.Decide(events.Decision{ID: asked.ID, Verdict: events.Approve})), "step other")
+	if p.Has("after") {
+		t.Error("it went on")
+	}
 }
 
 func TestWorkflowGoesOnAfterRestartsMidWay(t *testing.T) {

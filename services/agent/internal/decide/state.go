@@ -164,6 +164,8 @@ func (s *State) advance(r *run, e events.Event) {
 		if _, decision := e.Data.(*events.ApprovalDecided); c != nil || !decision {
 			r.program.apply(e)
 		}
+	default:
+		r.heed(e)
 	}
 }
 
