@@ -17,8 +17,8 @@ type Files struct {
 	Changes []events.Change
 	// Shared are the paths that someone else changed between two of the run's calls.
 	Shared []string
-	// Taken are the paths that end as they began, but from which the run moved or
-	// removed what someone else had put there. That may now be anywhere.
+	// Taken are the paths that end as they began, but from which the run may
+	// have moved or copied what someone else had put there.
 	Taken []string
 
 	paths map[string]*history
@@ -29,18 +29,21 @@ type history struct {
 	first, last *events.File
 	origin      string // where what is there now was before the run, if anywhere
 	shared      bool
-	foreign     bool // it has held a file of someone else's making
+	foreign     *events.File // the latest file that someone else put there
+	carried     bool         // a call that touched that file moved it, or made another
 }
 
-func (f *Files) apply(c events.Change) {
-	if c.From == "" {
-		if h := f.advance(c.Path, c.Before, c.After); c.After == nil {
-			h.origin = ""
+// apply takes the changes of one call.
+func (f *Files) apply(changes []events.Change) {
+	makes := slices.ContainsFunc(changes, func(c events.Change) bool { return c.Before == nil && isRegular(c.After) })
+	for _, c := range changes {
+		if c.From != "" {
+			source, target := f.advance(c.From, c.Before, nil), f.advance(c.Path, nil, c.After)
+			source.origin, target.origin, source.carried = "", source.origin, source.foreign != nil
+		} else if h := f.advance(c.Path, c.Before, c.After); c.After == nil {
+			h.origin, h.carried = "", h.carried || makes && h.foreign != nil
 		}
-		return
 	}
-	source, target := f.advance(c.From, c.Before, nil), f.advance(c.Path, nil, c.After)
-	source.origin, target.origin = "", source.origin
 }
 
 func (f *Files) advance(path string, before, after *events.File) *history {
@@ -52,16 +55,21 @@ func (f *Files) advance(path string, before, after *events.File) *history {
 		}
 		f.paths[path] = h
 	}
-	if !same(h.last, before) {
-		h.shared, h.foreign = true, h.foreign || before != nil && before.Type == events.Regular
+	if !same(h.last, before) && !sameUnhashed(h.last, before) {
+		if h.shared = true; isRegular(before) {
+			h.foreign = before
+		}
 	}
 	h.last = after
 	return h
 }
 
 func (f *Files) settle() {
-	movedAway := map[string]bool{}
+	movedAway, left := map[string]bool{}, map[string]bool{}
 	for _, h := range f.paths {
+		if isRegular(h.last) && h.last.Size > 0 && !same(h.first, h.last) {
+			left[h.last.Hash] = true
+		}
 		if f.moved(h) {
 			movedAway[h.origin] = true
 		}
@@ -69,7 +77,7 @@ func (f *Files) settle() {
 	for _, path := range slices.Sorted(maps.Keys(f.paths)) {
 		h := f.paths[path]
 		if same(h.first, h.last) {
-			if git, _ := InGit(path); h.foreign && git == "" {
+			if git, _ := InGit(path); git == "" && h.foreign != nil && (h.carried || left[h.foreign.Hash]) {
 				f.Taken = append(f.Taken, path)
 			}
 			continue
@@ -101,6 +109,13 @@ func (f *Files) moved(h *history) bool {
 }
 
 func same(a, b *events.File) bool { return a == b || a != nil && b != nil && *a == *b }
+
+// sameUnhashed is [same] for a file so large that one of the two has no hash.
+func sameUnhashed(a, b *events.File) bool {
+	return isRegular(a) && isRegular(b) && (a.Hash == "" || b.Hash == "") && a.Size == b.Size && a.Mode == b.Mode
+}
+
+func isRegular(f *events.File) bool { return f != nil && f.Type == events.Regular }
 
 // InGit splits a path into the .git that it is or lies in, and the rest. The
 // first is empty for any other path.

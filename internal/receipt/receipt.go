@@ -120,7 +120,9 @@ func (r *Receipt) apply(c *Call, data events.Data) {
 			if change.From != "" {
 				c.paths = append(c.paths, change.From)
 			}
-			r.filesOf(c.Executor).apply(change)
+		}
+		if len(d.Changes) > 0 {
+			r.filesOf(c.Executor).apply(d.Changes)
 		}
 	}
 }

@@ -67,6 +67,32 @@ moved src/ to to/`,
 			events.Change{Path: "to", From: "src", Before: folder, After: folder}, events.Change{Path: "to/x", From: "src/x", Before: v1, After: v1})))
 }
 
+func TestWhenSomeoneElsesFileMayLiveOn(t *testing.T) {
+	file := func(hash string) *events.File { return &events.File{Type: events.Regular, Size: 9, Hash: hash} }
+	type changes = []events.Change
+	theirs := file("theirs")
+	removal := events.Change{Path: "a", Before: theirs}
+	for name, c := range map[string]struct {
+		later []changes
+		taken bool
+	}{
+		"removed":                 {[]changes{{removal}}, false},
+		"removed beside a change": {[]changes{{removal, {Path: "b", Before: v1, After: v2}}}, false},
+		"moved":                   {[]changes{{{Path: "b", From: "a", Before: theirs, After: theirs}}}, true},
+		"moved and changed":       {[]changes{{removal, {Path: "b", After: v2}}}, true},
+		"copied and removed":      {[]changes{{{Path: "b", After: theirs}}, {removal}}, true},
+		"too large to hash":       {[]changes{{{Path: "b", From: "a", Before: file(""), After: file("")}}}, false},
+	} {
+		log := call("first", "x", "{}", ok(events.Change{Path: "a", After: file("mine")}))
+		for i, later := range c.later {
+			log = append(log, call(fmt.Sprint(i), "x", "{}", ok(later...))...)
+		}
+		if got := receipt.Of(log).Files[0].Taken; slices.Contains(got, "a") != c.taken {
+			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
+
 func TestQuestionDoesNotNameTheEffect(t *testing.T) {
 	expect(t, "\nlasting cannot be undone: Order shoes", call("a", "shop_order", "{}",
 		&events.ToolStarted{Summary: "Order shoes", Outside: true},
