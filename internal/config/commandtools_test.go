@@ -106,6 +106,7 @@ func TestWhatAToolMentionsIsGuarded(t *testing.T) {
 		{`command: [python3, tools/a.py, book.csv]`, "book.csv", "top.py"},
 		{`command: [python3, tools/a.py, --to, ./new.db]`, "new.db", "top.py"},
 		{`command: [wc, -l, data/app.db]`, "data/app.db", "data/b.csv"},
+		{line(enter + `python3 -m flake8 top.py`), "top.py", "Makefile"},
 		{`command: [go, run, pkg/m.go]`, "pkg/go.mod", "top.py"},
 		{`command: [python3, tools/a.py, top.py]`, "top.py", "Makefile"},
 		{line(`wc -l $TENDON_WORKSPACE/pkg/m.go`), "pkg/m.go", "pkg/n.go"},

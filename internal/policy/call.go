@@ -3,6 +3,7 @@ package policy
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -65,8 +66,26 @@ func once(r *rule, vars func() (map[string]any, error)) func() (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		return r.When.Holds(v)
+		return r.holds(v)
 	})
+}
+
+// holds evaluates the condition. To a tool, null may be a value or mean "left
+// out", so it is read both ways, and the stricter answer counts.
+func (r *rule) holds(vars map[string]any) (bool, error) {
+	holds, err := r.When.Holds(vars)
+	args, _ := vars["args"].(map[string]any)
+	given := maps.Clone(args)
+	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
+	if len(given) == len(args) {
+		return holds, err
+	}
+	vars = maps.Clone(vars)
+	vars["args"] = given
+	if without, failed := r.When.Holds(vars); err != nil || failed == nil && without == (r.Action != gate.Allow) {
+		return without, failed
+	}
+	return holds, nil
 }
 
 func (c *call) ownVars() (map[string]any, error) {

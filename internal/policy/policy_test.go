@@ -136,6 +136,10 @@ func TestRules(t *testing.T) {
 			`allow device_set outside {"t":21.5}`, `ask device_set outside {"t":27}`,
 			`deny device_set outside {}`, `deny device_set outside`, `deny device_set outside {"t":"x"}`, `deny device_set outside {`,
 			"allow read_file read:a"},
+		"null is read as given and as left out": {
+			`rules: [{action: deny, tool: a, when: "!has(args.x) || has(args.y) || args.?z.orValue(false)"}, {action: allow, tool: b, when: "has(args.x) && !has(args.y)"}]`,
+			`deny a {"x":null}`, `deny a {"x":1,"y":null}`, `allow a {"x":1,"z":null}`,
+			`allow b outside {"x":1}`, `ask b outside {"x":null}`, `ask b outside {"x":1,"y":null}`},
 		"a condition is evaluated only where the path matches": {
 			`rules: [{action: ask, path: a, when: args.x}]`, "allow write_file write:b", "deny write_file write:a"},
 		"a tool that is switched off": {

@@ -58,6 +58,15 @@ func (p Pattern) Covers(c Command) bool {
 // It is for denying and asking, so it ignores the program's folder, variables,
 // options that the pattern does not mention, and further arguments.
 func (p Pattern) Catches(c Command) (surely, maybe bool) {
+	surely, maybe = p.catches(c)
+	if together := bundled(p.words); !surely && len(together) < len(p.words) {
+		also, perhaps := Pattern{together}.catches(c)
+		return also, maybe || perhaps
+	}
+	return surely, maybe
+}
+
+func (p Pattern) catches(c Command) (surely, maybe bool) {
 	if len(p.words) == 1 && p.words[0].text == "*" {
 		return true, true
 	}
@@ -68,7 +77,6 @@ func (p Pattern) Catches(c Command) (surely, maybe bool) {
 		words[0].Text = base(c.Program)
 		p.words = slices.Concat(NewPattern(base(first.text)).words, p.words[1:])
 	}
-	p.words = bundled(p.words)
 	given := "-"
 	for _, w := range words {
 		if fewFlags.MatchString(w.Text) {

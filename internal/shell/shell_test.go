@@ -53,7 +53,8 @@ func TestADenyPatternSeesThroughDisguises(t *testing.T) {
 			[]string{"git commit -m push", `git commit -m "$x"`, "git"}},
 		{"git push --force", []string{"git push origin main --force"}, []string{"git push origin $x"}, []string{"git push origin"}},
 		{"rm -rf *", []string{"rm -fr x", "rm x -rvf", "rm -r -f x", "rm -fv x -r"}, nil, []string{"rm -f x", "rm -f -v x"}},
-		{"rm -r -f *", []string{"rm -fr x", "rm -f -r x", "rm -r -f x"}, nil, []string{"rm -r x"}},
+		{"rm -r -f *", []string{"rm -fr x", "rm -f -r x", "rm -rvvv -f x", "rm -r -f x"}, nil, []string{"rm -r x"}},
+		{"tar -x -C /", []string{"tar -xzvf a.tgz -C /"}, nil, []string{"tar -czvf a.tgz -C /"}},
 		{"find -delete", []string{"find . -delete"}, nil, []string{"find . -type f -mindepth 1 -ls"}},
 	} {
 		for want, lines := range map[string][]string{"surely": c.surely, "maybe": c.maybe, "no": c.no} {

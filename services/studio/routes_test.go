@@ -3,6 +3,7 @@ package studio_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -117,7 +118,7 @@ func TestUnlikeRequestsThatRaceWithOneKeyMakeOneRun(t *testing.T) {
 	for i := range 8 {
 		all.Go(func() {
 			body := fmt.Sprintf(`{"thread": "t%d", "input": "hello"}`, i)
-			if s.open("ana", "POST /api/runs", body, "Idempotency-Key", "1").StatusCode == 200 { //nolint:bodyclose // open sees to it
+			if s.open("ana", "POST /api/runs", body, "Idempotency-Key", "1").StatusCode == http.StatusOK { //nolint:bodyclose // open sees to it
 				accepted.Add(1)
 			}
 		})
