@@ -31,6 +31,7 @@ func TestStudio(t *testing.T) {
 		{"stop", s.stop},
 		{"a background task", s.backgroundTask},
 		{"decided elsewhere", s.decidedElsewhere},
+		{"stray clicks", s.strayClicks},
 		{"changed arguments", s.changedArguments},
 		{"the card is exact", s.cardIsExact},
 		{"a command's changes", s.commandChanges},
@@ -167,6 +168,29 @@ func (s *studio) decidedElsewhere(p tab) {
 	p.seeNo("nav .count", "1")
 }
 
+func (s *studio) strayClicks(p tab) {
+	s.write(p.T, "one.txt", "1\n")
+	p.say(oneByOne("Asked.", scripted.Call{Tool: "ask_user", Args: object{"question": "Is 2*3*4 __so__?", "options": []string{"Yes", "No"}}}, deleting("one.txt")))
+	p.see(".approval", "Is 2*3*4 __so__?")
+	// An event's time is when it was made: this click is aimed before the next card comes.
+	p.until("a click", `window.early = new MouseEvent('click', {detail: 1, bubbles: true})`)
+	p.press("button", "Yes")
+	p.see(".approval h2", "one.txt")
+	approve := element("button", "Approve")
+	p.until("a double click", "!"+approve+`.dispatchEvent(new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))`)
+	p.until("the early click", approve+`.dispatchEvent(early)`)
+	p.see(".approval .problem", "nothing was decided")
+	s.wantFile(p.T, "one.txt", "1\n")
+
+	p.enter(".composer textarea", "a draft")
+	p.press(".approval a", "Trace")
+	p.see("header button", "Cancel")
+	p.until("the way back", "(history.back(), true)")
+	p.until("the draft", `document.querySelector('.composer textarea').value === 'a draft'`)
+	p.press("button", "Approve")
+	p.see(".markdown", "Asked.")
+}
+
 func (s *studio) changedArguments(p tab) {
 	task := oneByOne("Written.", writing("letters/bank.txt", "Pay now.\n"))
 	p.say(oneByOne("Sent.", scripted.Call{Tool: "agent_scribe", Args: object{"prompt": task}}))
@@ -177,6 +201,7 @@ func (s *studio) changedArguments(p tab) {
 	p.enter("[name=content]", "Please pay.")
 	p.press("button", "Approve these")
 	p.see(".markdown", "Sent.")
+	p.see(".settled .controls .arguments", "Please pay.")
 	s.wantFile(p.T, "letters/bank.txt", "Please pay.")
 }
 
@@ -198,6 +223,7 @@ func (s *studio) cardIsExact(p tab) {
 	p.press("a", "Trace and receipt")
 	p.press(".span.tool > summary", ".ledger")
 	p.see(".detail .arguments", "1234567890123456789")
+	p.see(".detail .arguments", "9007199254740993")
 	_, decided, _ := strings.Cut(string(s.tendon(p.T, "wait", "last", "--json")), "tendon.approval.decided")
 	decided, _, _ = strings.Cut(decided, "\n")
 	if !strings.Contains(decided, `"offset":1234567890123456789`) || !strings.Contains(decided, `"limit":9007199254740993`) {
@@ -219,6 +245,8 @@ func (s *studio) workflowWithQuestion(p tab) {
 	p.press("nav a", "Workflows")
 	p.press("a.card", "order")
 	p.enter("[name=fruit]", "quince")
+	p.enter("[name=farm]", "Hill")
+	p.enter("[name=note]", "")
 	p.press("form button", "Run")
 	p.see(".node[data-tone=good]", "look")
 	p.see(".node[data-tone=wait]", "amount")
@@ -228,7 +256,7 @@ func (s *studio) workflowWithQuestion(p tab) {
 	p.see("[name=size]", "Large")
 	p.keys("3", kb.Tab, "l", kb.Tab, "g", kb.Tab, kb.Tab, kb.Enter)
 	p.see(".node[data-tone=good]", "save")
-	s.wantFile(p.T, "order.txt", `quince {"crates":3,"size":"l","sorts":["g"],"wrap":"straw"}`)
+	s.wantFile(p.T, "order.txt", `Hill quince {"crates":3,"size":"l","sorts":["g"],"wrap":"straw"}`)
 }
 
 func (s *studio) toolFromForm(p tab) {

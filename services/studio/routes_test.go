@@ -266,8 +266,8 @@ func TestMarkdownLoadsAndRunsNothing(t *testing.T) {
 		"<script>a</script>":              "<p>&lt;script&gt;a&lt;/script&gt;</p>",
 		"a <img src=x> **b**":             "<p>a &lt;img src=x&gt; <strong>b</strong></p>",
 		"![cat](https://example.com/c)":   `<p><a href="https://example.com/c` + opens + "cat</a></p>",
-		"[a](javascript:b) [c](/api/me)":  "<p>a c</p>",
-		"[a](&#106;avascript:b) <data:c>": "<p>a data:c</p>",
+		"[a](javascript:b) [c](/api/me)":  "<p>a (javascript:b) c (/api/me)</p>",
+		"[a](&#106;avascript:b) <data:c>": "<p>a (javascript:b) data:c</p>",
 		"ana@example.com":                 `<p><a href="mailto:ana@example.com` + opens + "ana@example.com</a></p>",
 		"|a|\n|-:|":                       "<table>\n<thead>\n<tr>\n<th align=\"right\">a</th>\n</tr>\n</thead>\n</table>",
 	} {

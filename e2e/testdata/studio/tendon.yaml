@@ -10,7 +10,10 @@ rules:
 
 workflows:
   order:
-    input: {type: object, required: [fruit], properties: {fruit: {type: string}}}
+    input:
+      type: object
+      required: [fruit]
+      properties: {fruit: {type: string}, note: {type: string, default: rush}, farm: {anyOf: [{type: string}, {type: "null"}]}}
     steps:
       - {id: look, tool: list_files}
       - id: amount
@@ -23,4 +26,4 @@ workflows:
             size: {type: string, oneOf: [{const: s, title: Small}, {const: l, title: Large}]}
             sorts: {type: array, items: {anyOf: [{const: r, title: Ripe}, {const: g, title: Green}]}}
             wrap: {enum: [paper, straw], default: straw}
-      - {id: save, tool: write_file, args: {path: order.txt, content: "{{ input.fruit }} {{ steps.amount.answer }}"}}
+      - {id: save, tool: write_file, args: {path: order.txt, content: "{{ input.farm }} {{ input.fruit }}{{ input.note }} {{ steps.amount.answer }}"}}

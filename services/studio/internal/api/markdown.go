@@ -78,6 +78,8 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	}
 	if u, err := url.Parse(target); err == nil && slices.Contains([]string{"http", "https", "mailto"}, u.Scheme) {
 		open, end = `<a href="`+html.EscapeString(target)+`" target="_blank" rel="noopener noreferrer">`, "</a>"
+	} else if node.HasChildren() && target != "" {
+		end = " (" + html.EscapeString(target) + ")"
 	}
 	if entering {
 		end = open + html.EscapeString(label)

@@ -43,6 +43,9 @@ type spanDecision struct {
 	Verdict events.Verdict `json:"verdict"`
 	By      string         `json:"by"`
 	Reason  string         `json:"reason,omitempty"`
+	Args    events.Value   `json:"args,omitempty" jsonschema:"Those that were approved in place of the call's own."`
+	Answer  events.Value   `json:"answer,omitempty"`
+	Always  bool           `json:"always,omitempty"`
 }
 
 func spanOf(s *trace.Span, run string) span {
@@ -58,7 +61,7 @@ func spanOf(s *trace.Span, run string) span {
 		shown.Error = s.Error[:maxSpanError] + "…"
 	}
 	if d := s.Decision; d != nil {
-		shown.Decision = &spanDecision{d.Verdict, d.By, d.Reason}
+		shown.Decision = &spanDecision{d.Verdict, d.By, d.Reason, d.Args, d.Answer, d.Always}
 	}
 	return shown
 }

@@ -3,11 +3,15 @@
 import {get, post, session, url} from './api.js';
 import {act, ago, badge, diff, facts, fields, fill, fold, h, left, link, problem, prose, spell} from './dom.js';
 import {choices, form} from './form.js';
-import {markdown} from './markdown.js';
 import {literal} from './visible.js';
 
-export const verdictLine = d => h('p.verdict', badge(d.verdict), d.verdict !== 'expire' && ` by ${d.by}`, d.reason && `: ${d.reason}`,
-  d.answer !== undefined && `: ${spell(d.answer)}`);
+export const verdictLine = d => [h('p.verdict', badge(d.verdict), d.verdict !== 'expire' && ` by ${d.by}`, d.always && ', always in this thread',
+  d.reason && `: ${d.reason}`, d.answer !== undefined && `: ${spell(d.answer)}`, d.args && ', with these arguments instead:'), d.args && fields(d.args)];
+
+// When a card comes or folds in a conversation, another may slide under the pointer. A click so soon after was aimed at something else.
+const reactionTime = 700;
+let shifted = -Infinity;
+export const noteShift = () => shifted = performance.now();
 
 // approvalCard returns an element whose settle(...) replaces the buttons once it is decided, and whose
 // shrink() folds the details away.
@@ -22,7 +26,7 @@ export function approvalCard(a) {
     h('div.byline', h('strong', a.question ? 'Question' : 'Approval'),
       h('span', (a.chain ?? [a.agent]).filter(Boolean).join(' › ')), h('span', `for ${a.resource}`), ago(a.requested), a.expires && left(a.expires),
       (session.may('view') || a.resource === session.me.name) && h('a', {href: link('runs', a.root_run ?? a.run)}, 'Trace')),
-    a.question ? markdown(a.question) : h('h2', literal(a.summary)), about, controls, failure);
+    a.question ? h('div.markdown.plain', a.question) : h('h2', literal(a.summary)), about, controls, failure);
   card.settle = (...outcome) => {
     if (controls.contains(document.activeElement)) card.focus({preventScroll: true});
     card.classList.add('settled');
@@ -33,7 +37,7 @@ export function approvalCard(a) {
 
   const attempt = work => act(work, error => fill(failure, problem(error)));
   const decide = decision => attempt(async event => {
-    if (event.detail > 1) return; // by a double click's second half, another card may be under the pointer
+    if (event.detail && event.timeStamp - shifted < reactionTime) throw new Error('The page has just changed, so nothing was decided. Look, and click again.');
     const given = decision();
     await post(url`/approvals/${a.id}`, given);
     card.settle(verdictLine({...given, by: session.me.name}));
@@ -57,6 +61,7 @@ export function approvalCard(a) {
     second(answer, 'Answer', () => ({verdict: 'answer', answer: answer.value()}));
   };
 
+  const answerForm = a.schema && form(a.schema, undefined, 'Answer');
   function first() {
     if (!(a.may_decide ?? (session.may('approve') || own && a.question))) return show(h('p.muted', 'Someone else has to decide this.'));
     const options = choices(a.schema);
@@ -65,8 +70,7 @@ export function approvalCard(a) {
         button('button.subtle', 'Decline…', decline)));
     }
     if (a.schema) {
-      const answer = form(a.schema, undefined, 'Answer');
-      return show(h('form', {onsubmit: decide(() => ({verdict: 'answer', answer: answer.value()}))}, answer.el,
+      return show(h('form', {onsubmit: decide(() => ({verdict: 'answer', answer: answerForm.value()}))}, answerForm.el,
         h('div.buttons', h('button.primary', 'Answer'), button('button', 'Decline…', decline))));
     }
     return show(h('div.buttons', session.may('approve') && button('button.primary', 'Approve', decide(() => ({verdict: 'approve'}))),

@@ -112,6 +112,13 @@ export function toast(error) {
   setTimeout(() => el.remove(), 8000);
 }
 
+// The second half of a double click would do a thing twice, or press what has taken the button's place.
+document.addEventListener('click', event => {
+  if (event.detail < 2 || !event.target.closest('button')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
 // act runs what a button does, once at a time, and shows why if it fails.
 export const act = (work, report = toast) => async event => {
   event.preventDefault();

@@ -6,6 +6,12 @@ import {visible} from './visible.js';
 
 const typeOf = schema => [schema.type].flat().find(type => type !== 'null');
 
+// withoutNull reads "this or null", as generators write an optional field, as this.
+function withoutNull({anyOf, ...rest}) {
+  const others = anyOf?.filter(one => one.type !== 'null');
+  return others?.length === 1 ? {...others[0], ...rest} : {anyOf, ...rest};
+}
+
 // choices returns a {value, label} for each value that a schema allows, if it lists them.
 export function choices(schema) {
   if (schema?.enum) return schema.enum.map((value, i) => ({value, label: schema.enumNames?.[i] ?? spell(value)}));
@@ -34,7 +40,7 @@ function control(schema, initial, name) {
   }
   const text = type === 'string';
   const el = h('textarea', {name, rows: 1, spellcheck: 'false', placeholder: text ? '' : 'JSON'});
-  el.value = initial === undefined ? '' : text ? initial : stringify(initial, 2);
+  el.value = initial === undefined ? '' : text ? initial ?? '' : stringify(initial, 2);
   return {el, value() {
     if (el.value === '' || text) return el.value || undefined;
     try {
@@ -46,6 +52,7 @@ function control(schema, initial, name) {
 }
 
 function labelled(schema, initial, name, required) {
+  schema = withoutNull(schema);
   const {el, value} = control(schema, initial, name);
   // Empty text is a value too, as is an empty list.
   const blank = el.multiple ? [] : el.tagName === 'TEXTAREA' && typeOf(schema) === 'string' ? '' : undefined;
@@ -57,7 +64,8 @@ function labelled(schema, initial, name, required) {
     value() {
       // What was not touched goes back as it came: a control may change line endings, or have no way to show it.
       const given = state() === untouched ? initial : value();
-      return given === undefined && required ? blank : given;
+      // To leave out a field that was cleared would bring its default back.
+      return given === undefined && (required || schema.default != null && state() !== untouched) ? blank : given;
     },
   };
 }

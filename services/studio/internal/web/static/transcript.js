@@ -1,7 +1,7 @@
 // A thread's events as a conversation. It is drawn from events alone, so a reload shows the same.
 
 import {endsRun} from './api.js';
-import {approvalCard, verdictLine} from './approval.js';
+import {approvalCard, noteShift, verdictLine} from './approval.js';
 import {badge, block, fields, fill, h, link, problem, spell} from './dom.js';
 import {icon} from './icons.js';
 import {markdown} from './markdown.js';
@@ -94,6 +94,7 @@ export class Transcript {
     fill(call.title, d.summary || d.tool);
     fill(call.status, badge('waiting'));
     this.#cards.set(at.key, call.el.appendChild(approvalCard(d)));
+    noteShift();
   }
 
   'approval.decided'(d, at) {
@@ -155,7 +156,7 @@ export class Transcript {
   #settle(key, outcome) {
     this.#cards.get(key)?.settle(outcome);
     this.#cards.get(key)?.shrink();
-    this.#cards.delete(key);
+    if (this.#cards.delete(key)) noteShift();
   }
 
   #dropReply(thread) {

@@ -2,6 +2,8 @@ import {follow, get, keepFresh, newID, post, remove, session, start, url} from '
 import {act, ago, badge, count, empty, fill, h, link, runTitle} from '../dom.js';
 import {Transcript} from '../transcript.js';
 
+const drafts = new Map(); // by thread
+
 export default async function chat(el, signal, thread) {
   if (!thread) {
     thread = newID();
@@ -21,6 +23,10 @@ export default async function chat(el, signal, thread) {
     event.preventDefault();
     composer.requestSubmit();
   }});
+  message.value = drafts.get(thread) ?? '';
+  signal.addEventListener('abort', () => drafts.set(thread, message.value));
+  let chosen = false; // until then, the agent is the thread's latest
+  agent.addEventListener('change', () => chosen = true);
   // To stop a reply leaves the tasks of earlier runs alone. A task is stopped through its run, which wakes no agent.
   const stoppable = () => [...transcript.open.size ? transcript.open : new Set(transcript.tasks.values())];
   const stop = h('button.stop', {type: 'button', hidden: true, onclick: act(() => Promise.all(stoppable().map(id => post(url`/runs/${id}/cancel`))))});
@@ -62,7 +68,7 @@ export default async function chat(el, signal, thread) {
         h('span.title', runTitle(run)), h('small', ago(run.requested), run.state !== 'completed' && badge(run.state)))))).classList.add('read')),
     follow(url`/threads/${thread}/events`, signal, event => {
       transcript.take(event);
-      if (event.type === 'tendon.run.started' && event.threadid === thread && event.data.agent) agent.value = event.data.agent;
+      if (event.type === 'tendon.run.started' && event.threadid === thread && event.data.agent && !chosen) agent.value = event.data.agent;
       hint.hidden = transcript.el.hasChildNodes();
       stop.hidden = stoppable().length === 0;
       stop.textContent = transcript.open.size ? 'Stop' : `Stop ${count(transcript.tasks.size, 'task')}`;

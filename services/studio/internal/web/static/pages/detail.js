@@ -29,5 +29,5 @@ export async function detail(span) {
   const d = await get(url`/runs/${span.run}/spans/${span.id}`);
   const failure = span.error && problem(span.error);
   if (span.kind === 'model') return [known, failure, model(d)];
-  return [known, part('Input', d.input && fields(d.input)), part('Result', d.output ? block(d.output) : failure)];
+  return [known, part(waits.some(wait => wait.decision?.args) ? 'Input, before it was changed' : 'Input', d.input && fields(d.input)), part('Result', d.output ? block(d.output) : failure)];
 }

@@ -27,7 +27,9 @@ export function evidence({id, resource}, receipt, ended) {
     : h('p.muted', ended ? 'This run changed nothing.' : 'Nothing has changed so far.');
   if (!ended) return panel('Receipt', lines);
   const checked = h('div', h('p.muted', 'Checking…')), undoing = h('div.stack');
-  check(id, checked).catch(error => fill(checked, problem(error)));
-  fill(undoing, h('button', {onclick: act(() => preview(id, undoing), error => fill(undoing, problem(error)))}, 'Preview undo'));
+  const verify = () => check(id, checked).catch(error => fill(checked, problem(error)));
+  const begin = h('button', {onclick: act(() => preview(id, undoing), error => (verify(), fill(undoing, problem(error), begin)))}, 'Preview undo');
+  verify();
+  fill(undoing, begin);
   return [panel('Receipt', lines), panel('Answer, log and disk', checked), receipt?.length > 0 && session.may('run') && resource === session.me.name && panel('Undo', undoing)];
 }
