@@ -52,3 +52,14 @@ func operator[T any](method func(T, ref.Val) ref.Val) func(a, b ref.Val) ref.Val
 		return types.NoSuchOverloadErr()
 	}
 }
+
+// joinCost charges for joining two texts. CEL does so only if it knew their
+// type beforehand, which is never so for the fields of a JSON value.
+type joinCost struct{}
+
+func (joinCost) CallCost(function, _ string, _ []ref.Val, result ref.Val) *uint64 {
+	if text, ok := result.(types.String); ok && function == operators.Add {
+		return new(1 + uint64(len(text))/10)
+	}
+	return nil
+}

@@ -97,7 +97,8 @@ func (s *Scope) compile(source string) (*cel.Ast, cel.Program, error) {
 		message := strings.TrimSuffix(first.Message, " (in container '')")
 		return nil, nil, fmt.Errorf("%s, at column %d", message, max(first.Location.Column(), 0)+1)
 	}
-	program, err := env.Program(ast, cel.CostLimit(maxCost), cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(mixedNumbers))
+	program, err := env.Program(ast, cel.CostLimit(maxCost), cel.CostTracking(joinCost{}),
+		cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(mixedNumbers))
 	return ast, program, err
 }
 
