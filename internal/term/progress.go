@@ -135,6 +135,8 @@ func (p *Progress) reply(d *events.ModelResponded) {
 	}
 	if d.Truncated {
 		p.err.Note(Yellow, "The reply was cut short at the model's output limit (max_output_tokens).")
+	} else if len(d.Calls) == 0 && strings.TrimSpace(d.Text) == "" {
+		p.err.Note(Yellow, "The model ended its turn without an answer.")
 	}
 }
 

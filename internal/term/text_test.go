@@ -92,3 +92,11 @@ func TestALongPasteLosesNothing(t *testing.T) {
 		t.Errorf("the editor saw %q (%v)", seen, err)
 	}
 }
+
+func TestAnEmptyAnswerIsPointedOut(t *testing.T) {
+	var out bytes.Buffer
+	NewScreen(nil, &out, &out, nil).NewProgress("r").Show(events.Event{Run: "r", Data: &events.ModelResponded{Text: "\n"}})
+	if !strings.Contains(out.String(), "without an answer") {
+		t.Errorf("the screen has %q", out.String())
+	}
+}

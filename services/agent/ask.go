@@ -77,9 +77,10 @@ func (s *service) ask(ctx context.Context, t *thread, ask *decide.Ask) error {
 	}
 
 	outcome, err := generate(generating)
+	sent := claim.Overhead + ask.Tokens()
 	switch {
 	case err == nil:
-		s.charge(context.WithoutCancel(ctx), ask.Request, cost(ask, claim, outcome))
+		s.charge(context.WithoutCancel(ctx), ask.Request, decide.Cost(sent, outcome))
 		// The reply is paid for, so neither a shutdown nor a full log drops it.
 		err = room.Await(ctx, s.journal.Logger(), func() error {
 			_, err := record(context.WithoutCancel(ctx), attempt, outcome)
@@ -91,7 +92,7 @@ func (s *service) ask(ctx context.Context, t *thread, ask *decide.Ask) error {
 	case ctx.Err() != nil:
 		return ctx.Err() // shutting down, which is not the user's doing
 	case generating.Err() != nil:
-		s.charge(ctx, ask.Request, cost(ask, claim, nil))
+		s.charge(ctx, ask.Request, decide.Cost(sent, nil))
 		return t.Refresh(ctx) // cancelled
 	}
 	failed := &events.ModelFailed{Error: err.Error()}

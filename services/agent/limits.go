@@ -46,26 +46,6 @@ func (s *service) overTokens(ctx context.Context, request events.Event) (*events
 		most, until.UTC().Format("2 Jan 15:04 MST"))}, nil
 }
 
-// cost returns the tokens of a model call. They are estimated if the server
-// counted none, or there is no outcome: else a user who cancels would never pay.
-func cost(ask *decide.Ask, claim *events.ModelRequested, outcome events.Data) int {
-	var used events.Usage
-	var bytes int
-	switch d := outcome.(type) {
-	case *events.ModelResponded:
-		used, bytes = d.Usage, len(d.Text)
-		for _, c := range d.Calls {
-			bytes += len(c.Args)
-		}
-	case *events.ContextSummarised:
-		used, bytes = d.Usage, len(d.Summary)
-	}
-	if counted := used.Input + used.Output; counted > 0 {
-		return counted
-	}
-	return claim.Overhead + ask.Tokens() + bytes/decide.BytesPerToken
-}
-
 // charge counts tokens against the request's resource. A reply that is paid for is kept even if that fails.
 func (s *service) charge(ctx context.Context, request events.Event, tokens int) {
 	if s.config.Limits.TokensPerDay == 0 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tendonhq/tendon/internal/config"
 	"github.com/tendonhq/tendon/internal/traceid"
@@ -37,7 +38,7 @@ func (s *service) summarise(ctx context.Context, llm model.Model, ask *decide.As
 	var reply model.Reply
 	var err error
 	for range 2 { // a model that fails and then works may have just come back
-		if reply, err = askForSummary(ctx, llm, ask); err == nil {
+		if reply, err = s.askForSummary(ctx, llm, ask); err == nil {
 			break
 		}
 		if err := unusable(ctx, llm, err); err != nil {
@@ -60,9 +61,14 @@ func (s *service) summarise(ctx context.Context, llm model.Model, ask *decide.As
 	return d, nil
 }
 
-func askForSummary(ctx context.Context, llm model.Model, ask *decide.Ask) (model.Reply, error) {
+func (s *service) askForSummary(ctx context.Context, llm model.Model, ask *decide.Ask) (model.Reply, error) {
+	notify := func(d model.Delta) {
+		if d.Notice != "" {
+			s.journal.Stream(source, ask.Request.Reply(&events.ModelStreamed{Notice: d.Notice}))
+		}
+	}
 	for text := excerpts(ask, ask.Window*decide.BytesPerToken/2); ; text = excerpts(ask, len(text)/2) {
-		reply, err := llm.Generate(ctx, summaryRequest(ask, text), nil)
+		reply, err := llm.Generate(ctx, summaryRequest(ask, text), notify)
 		if failure, ok := errors.AsType[*model.Error](err); !ok || !failure.Overflow || len(text) <= minTranscript {
 			return reply, err
 		}
@@ -84,7 +90,18 @@ func excerpts(ask *decide.Ask, budget int) string {
 
 func summaryRequest(ask *decide.Ask, text string) model.Request {
 	return model.Request{
-		Instructions: fmt.Sprintf(summaryInstructions, decide.SummaryBytes(ask.Window)/8),
+		Instructions: fmt.Sprintf(summaryInstructions, decide.SummaryBytes(ask.Window)/bytesPerWord(ask.Messages)),
 		Messages:     []*model.Message{{Role: model.User, Text: text}},
 	}
+}
+
+// bytesPerWord is 8 if the user writes in English, and up to twice that for a script with longer characters.
+func bytesPerWord(messages []*model.Message) int {
+	bytes, characters := 1, 1
+	for _, m := range messages {
+		if m.Role == model.User {
+			bytes, characters = bytes+len(m.Text), characters+utf8.RuneCountInString(m.Text)
+		}
+	}
+	return min(8*bytes/characters, 16)
 }

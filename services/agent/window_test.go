@@ -282,3 +282,13 @@ func TestTheResultsOfOneReplyShareTheWindow(t *testing.T) {
 		t.Errorf("the model answered %s, so it did not see all 8", done.Output)
 	}
 }
+
+func TestASummaryInRussianHasFewerWords(t *testing.T) {
+	t.Parallel()
+	for prompt, want := range map[string]string{"Read on.": "at most 400 words", "Продолжай читать.": "at most 228 words"} {
+		p := (&reader{steps: 12}).start(t, knownWindow, 40)
+		p.Completes(p.Say("t", prompt))
+		first := slices.IndexFunc(p.Requests(), func(r scripted.Request) bool { return len(r.Tools) == 0 })
+		contains(t, p.Requests()[first].System, want)
+	}
+}

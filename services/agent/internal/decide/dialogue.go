@@ -44,6 +44,7 @@ type dialogue struct {
 
 	outcomes, steps int
 	used            events.Usage
+	spent           int // tokens, with an estimate where the server counted none
 	rut             rut
 }
 
@@ -80,6 +81,7 @@ func (d *dialogue) apply(e events.Event) {
 	}
 	switch data := e.Data.(type) {
 	case *events.ModelResponded:
+		d.spent += Cost(d.conversation.tokens(), data)
 		d.respond(data)
 		d.conversation.relax(e.Time)
 	case *events.ModelFailed:
@@ -87,6 +89,7 @@ func (d *dialogue) apply(e events.Event) {
 			d.conversation.overflowed(data, e.Time)
 		}
 	case *events.ContextSummarised:
+		d.spent += Cost(d.conversation.tokens(), data)
 		d.conversation.summarise(data)
 		d.used, d.failure = d.used.Plus(data.Usage), nil
 	default:
@@ -146,7 +149,6 @@ const raiseOutput = "Raise the model's max_output_tokens, or its context window 
 
 // exhausted returns why the run may make no more model calls, if that is so.
 func (d *dialogue) exhausted() string {
-	used := d.used.Input + d.used.Output
 	switch limits := d.run.started; {
 	case d.failure != nil && !d.failure.Overflow:
 		return d.failure.Error
@@ -154,8 +156,8 @@ func (d *dialogue) exhausted() string {
 		return fmt.Sprintf("Stopped a loop: the model repeated the same calls, with the same results, %d times in a row.", d.rut.repeats)
 	case limits.MaxSteps > 0 && d.steps >= limits.MaxSteps:
 		return fmt.Sprintf("Stopped at the limit of %d steps. Raise the agent's max_steps, or go on in the same thread.", limits.MaxSteps)
-	case limits.TokenBudget > 0 && used >= limits.TokenBudget:
-		return fmt.Sprintf("Stopped after %d tokens, with a budget of %d. Raise the agent's token_budget, or go on in the same thread.", used, limits.TokenBudget)
+	case limits.TokenBudget > 0 && d.spent >= limits.TokenBudget:
+		return fmt.Sprintf("Stopped after %d tokens, with a budget of %d. Raise the agent's token_budget, or go on in the same thread.", d.spent, limits.TokenBudget)
 	}
 	return ""
 }

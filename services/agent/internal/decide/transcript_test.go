@@ -120,8 +120,11 @@ func (s *story) happen(words []string) {
 		e.Data = &events.ModelFailed{Error: rest(1), Overflow: true}
 	case "summary":
 		e.Data, s.shown = &events.ContextSummarised{Messages: len(s.state.Next().Ask.Messages), Summary: rest(1)}, 0
-	case "call":
-		reply := &events.ModelResponded{Usage: usage}
+	case "call", "uncounted":
+		reply := &events.ModelResponded{}
+		if words[0] == "call" {
+			reply.Usage = usage
+		}
 		for _, word := range words[1:] {
 			kind, name, _ := strings.Cut(word, ":")
 			s.serial++

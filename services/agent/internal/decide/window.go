@@ -44,6 +44,23 @@ type gauge struct {
 // Tokens estimates the size of the messages that the model is to be sent.
 func (a *Ask) Tokens() int { return size(a.Messages) / BytesPerToken }
 
+// Cost returns the tokens of a model call that was sent about so many. They are estimated
+// if the server counted none, or there is no outcome: else a user who cancels would never pay.
+func Cost(sent int, outcome events.Data) int {
+	var used events.Usage
+	var bytes int
+	switch d := outcome.(type) {
+	case *events.ModelResponded:
+		used, bytes = d.Usage, len(d.Text)
+		for _, c := range d.Calls {
+			bytes += len(c.Args)
+		}
+	case *events.ContextSummarised:
+		used, bytes = d.Usage, len(d.Summary)
+	}
+	return cmp.Or(used.Input+used.Output, sent+bytes/BytesPerToken)
+}
+
 func size(messages []*model.Message) (n int) {
 	for _, m := range messages {
 		n += perMessage + len(m.Text) + len(m.Native) + perImage*len(m.Images)

@@ -24,7 +24,14 @@ type reader struct {
 
 func (*dialect) Read(res *http.Response, draft *wire.Draft) error {
 	r := reader{Draft: draft}
-	events := ssestream.NewDecoder(res)
+	whole, stream, err := wire.Open(res)
+	switch {
+	case err != nil:
+		return err
+	case stream == nil: // a stream was asked for, so this is a gateway's error
+		return wire.Refusal(0, string(whole))
+	}
+	events := ssestream.NewDecoder(stream)
 	for events.Next() {
 		if len(events.Event().Data) == 0 {
 			continue

@@ -180,8 +180,9 @@ func TestImages(t *testing.T) {
 		equal(t, "images after both results", s.last().Messages[4].Images, 1)
 		contains(t, s.last().raw.Raw, pixels, "image/tiff, 4 bytes")
 
-		m, req := s.open(), model.Request{Messages: history}
-		for _, c := range []struct{ refusal, next string }{{"Could not process image", pixels}, {"image input is not supported", inWords}} {
+		req := model.Request{Messages: history}
+		for _, c := range []struct{ refusal, next string }{{"Could not process image", "the server refused"}, {"image input is not supported", "6 bytes) is left out: this model"}} {
+			m := s.open()
 			s.script(answers(400, c.refusal), s.says(turn{text: "fine"}))
 			generate(t, m, req)
 			contains(t, s.last().raw.Raw, inWords)

@@ -34,6 +34,8 @@ func TestRefusalsFailAtOnce(t *testing.T) {
 			{400, `{"error":{"message":"Range of input length should be [1, 30720]"}}`, tooLong},
 			{400, `{"object":"error","message":"This model's maximum context length is 4096 tokens."}`, tooLong},
 			{400, `{"error":{"code":400,"message":"request exceeds the available context size","type":"exceed_context_size_error"}}`, tooLong},
+			{400, `{"message":"The input (9 tokens) is longer than the model's context length (8 tokens)."}`, tooLong},
+			{400, `{"error":"However, the model is loaded with context length of only 4096 tokens"}`, tooLong},
 			{500, `{"error":"the input length exceeds the context length"}`, tooLong},
 			{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"bad\u001b[2J temperature"}}}`, "bad [2J temperature"},
 			{422, strings.Repeat("x", 1<<20), "HTTP 422"},

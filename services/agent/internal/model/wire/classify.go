@@ -10,7 +10,9 @@ var (
 		"exceeds the maximum number of tokens",                            // Gemini
 		"range of input length",                                           // Qwen
 		"maximum model length", "context length is only", "max_model_len", // vLLM
-		"exceed_context_size", "available context size", "context size has been", // llama.cpp
+		"exceed_context_size", "available context size", // llama.cpp
+		"longer than the model's context length", "exceeds the maximum allowed length", "maximum allowed input length", // SGLang, Together
+		"greater than the context length", "context length of only", "context length only supports", // LM Studio
 		"exceeds the context length", "exceeds maximum context", "prompt too long", "longer than the context length", // Ollama
 		"maximum prompt length", "model token limit", "reduce the length of the messages", // xAI, Moonshot, Groq
 	}
@@ -18,6 +20,8 @@ var (
 		"content_filter", "content_policy", "content management policy", "content filtering policy",
 		"prohibited_content", "data_inspection_failed", "content exists risk", "was flagged",
 	}
+	saysGarbled      = []string{"tool_use_failed", "error parsing tool call"} // Groq, Ollama
+	saysCrowded      = []string{"context size has been exceeded"}             // llama.cpp, to every request that shares its cache
 	saysBadKey       = []string{"api key not valid", "valid api key", "api_key_invalid", "invalid_api_key", "incorrect api key", "authentication_error"}
 	saysLimited      = []string{"rate_limit_exceeded", "tokens per minute"}
 	saysUnpaid       = []string{"insufficient_quota", "credit balance", "spend_limit_reached", "arrearage"}
@@ -26,6 +30,10 @@ var (
 
 func (f *Fault) classify() kind {
 	switch {
+	case f.mentions(saysGarbled...): // first, as it quotes the model, who may have written anything
+		return garbled
+	case f.mentions(saysCrowded...):
+		return crowded
 	case f.status == http.StatusPaymentRequired || f.mentions(saysUnpaid...):
 		return unpaid
 	case f.outgrowsRate():

@@ -43,7 +43,8 @@ type Client struct {
 
 	guessVision bool
 	blind       atomic.Bool
-	alternates  atomic.Bool // the server has asked for that
+	refused     atomic.Value // []uint64, the images that the server does not take
+	alternates  atomic.Bool  // the server has asked for that
 }
 
 // New returns a client for the model that cfg describes.
@@ -68,11 +69,12 @@ func (c *Client) Generate(ctx context.Context, req model.Request, stream func(mo
 		stream = func(model.Delta) {}
 	}
 	tools := c.toolsets.get(req.Tools, c.dialect)
-	omit := omissions{images: c.isBlind(ctx, req.Messages), userAfterResult: c.alternates.Load()}
+	omit := &omissions{images: c.knownFilter(ctx, req.Messages), userAfterResult: c.alternates.Load()}
 	for attempt := 1; ; attempt++ {
 		draft := &Draft{stream: stream}
 		err := c.try(ctx, c.dialect.Body(req.Instructions, tools.json, c.pieces(req.Messages, omit)), draft)
 		if err == nil {
+			c.learn(&omit.images)
 			return draft.reply(c.name, tools.names), nil
 		}
 		if draft.text.Len() > 0 {
@@ -82,7 +84,8 @@ func (c *Client) Generate(ctx context.Context, req model.Request, stream func(mo
 			return model.Reply{}, ctx.Err()
 		}
 		fault := faultOf(err)
-		if c.omitMore(&omit, fault, req.Messages) {
+		if c.omitMore(omit, fault, req.Messages) {
+			attempt-- // that was another request
 			continue
 		}
 		wait, again := fault.delay(attempt)

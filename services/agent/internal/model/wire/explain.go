@@ -2,6 +2,8 @@ package wire
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -18,6 +20,8 @@ var causes = map[kind]string{
 	unknownModel: "the server has no such model or path",
 	filtered:     "the provider's content filter stopped the request",
 	overflow:     "the conversation is larger than the model's context window",
+	crowded:      "the server's context is full",
+	garbled:      "the model wrote a tool call that the server could not parse",
 	heavy:        "the request is too large for the server, or a proxy before it",
 	rejected:     "the server rejected the request",
 }
@@ -33,6 +37,8 @@ var remedies = map[kind]string{
 	unknownModel: "Check the model's name and base_url.",
 	filtered:     "Reword the request, or start a new thread.",
 	overflow:     "Set context_window to the model's real size, or start a new thread.",
+	crowded:      "Its requests share that context: give it a larger one, or lower context_window.",
+	garbled:      "Try again, or use a model that is better at calling tools.",
 	heavy:        "Raise its limit on the size of a request, or lower context_window.",
 	oversized:    "Set max_output_tokens.",
 	rejected:     "Check this model's settings.",
@@ -52,14 +58,27 @@ func (c *Client) explain(f *Fault, attempts int) *model.Error {
 	if len(words) > 0 {
 		message += fmt.Sprintf(": %.500s", strings.TrimRight(strings.Join(words, " "), "."))
 	}
+	once := f.kind == heavy || f.kind == crowded || f.blamesOutput()
 	return &model.Error{
 		Message: message + ". " + c.remedy(f), Filtered: f.kind == filtered, Unavailable: f.kind.failsAnyRequest(),
-		Overflow: f.kind == overflow || f.kind == heavy, Once: f.kind == heavy || f.blamesOutput(), Rate: f.outgrowsRate(),
+		Overflow: f.kind == overflow || once, Once: once, Rate: f.outgrowsRate(),
 	}
 }
 
+var shares = regexp.MustCompile(`(\d+) in the messages.{0,40} (\d+) in the completion`)
+
 // blamesOutput reports whether it is the room kept for the reply that does not fit.
-func (f *Fault) blamesOutput() bool { return f.kind == overflow && f.mentions("max_tokens") }
+func (f *Fault) blamesOutput() bool {
+	if f.kind != overflow {
+		return false
+	}
+	if counts := shares.FindStringSubmatch(f.body); counts != nil {
+		input, _ := strconv.Atoi(counts[1])
+		output, _ := strconv.Atoi(counts[2])
+		return output > input
+	}
+	return f.mentions("max_tokens")
+}
 
 func (c *Client) remedy(f *Fault) string {
 	k := f.kind

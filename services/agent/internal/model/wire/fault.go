@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -41,7 +42,9 @@ const (
 	unknownModel
 	filtered
 	overflow
-	heavy // the request has too many bytes, whatever its tokens
+	crowded // the window is full, perhaps of other requests
+	garbled // the server could not parse the model's call
+	heavy   // the request has too many bytes, whatever its tokens
 	oversized
 	rejected
 )
@@ -49,6 +52,11 @@ const (
 // failsAnyRequest is false if one request may be to blame, as when a long one makes a server crash or time out.
 func (k kind) failsAnyRequest() bool {
 	return slices.Contains([]kind{limited, unreachable, misdirected, unauthorized, unpaid, unknownModel}, k)
+}
+
+// mayPass is true if the same request may get through a moment later.
+func (k kind) mayPass() bool {
+	return slices.Contains([]kind{transient, limited, silent, crowded, garbled}, k)
 }
 
 // ErrUnfinished is for a stream that ended before the reply did.
@@ -69,7 +77,7 @@ func Refusal(status int, body string) *Fault {
 			break
 		}
 	}
-	if code := gjson.Get(body, "error.code").Int(); status == 0 && code >= 400 && code < 600 {
+	if code := cmp.Or(gjson.Get(body, "error.code").Int(), gjson.Get(body, "code").Int()); status == 0 && code >= 400 && code < 600 {
 		f.status = int(code)
 	} else if status == 0 && f.mentions("invalid_request_error") {
 		f.status = http.StatusBadRequest

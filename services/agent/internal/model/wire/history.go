@@ -2,7 +2,6 @@ package wire
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tendonhq/tendon/services/agent/internal/model"
@@ -33,10 +32,10 @@ type Piece struct {
 type pieceKey struct {
 	client *Client
 	ids    string
-	omit   omissions
+	cuts   cuts
 }
 
-func (c *Client) pieces(history []*model.Message, omit omissions) []Piece {
+func (c *Client) pieces(history []*model.Message, omit *omissions) []Piece {
 	pieces := make([]Piece, len(history))
 	ids := callIDs{used: make(map[string]struct{}, len(history)/2)}
 	for i, m := range history {
@@ -53,19 +52,17 @@ func (c *Client) pieces(history []*model.Message, omit omissions) []Piece {
 	return pieces
 }
 
-var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
-
 func (c *Client) prepare(m *model.Message, key pieceKey) Message {
 	out := Message{Role: m.Role, Text: m.Text, Failed: m.Failed}
-	for _, image := range m.Images {
-		const leftOut = "\n[An image (%s, %d bytes) is left out: %s.]"
-		switch {
-		case key.omit.images || m.Role == model.Assistant || !slices.Contains(imageTypes, image.MediaType):
-			out.Text += fmt.Sprintf(leftOut, image.MediaType, len(image.Data), "this model cannot view it")
-		case key.omit.tooLarge(image):
-			out.Text += fmt.Sprintf(leftOut, image.MediaType, len(image.Data), "it is too large for the server")
-		default:
+	for i, image := range m.Images {
+		fate := key.cuts.images[i]
+		if m.Role == model.Assistant {
+			fate = unseen
+		}
+		if fate == sent {
 			out.Images = append(out.Images, image)
+		} else {
+			out.Text += fmt.Sprintf("\n[An image (%s, %d bytes) is left out: %s.]", image.MediaType, len(image.Data), whyLeftOut[fate])
 		}
 	}
 	calls := m.Calls
@@ -80,7 +77,7 @@ func (c *Client) prepare(m *model.Message, key pieceKey) Message {
 		}
 		out.Calls = append(out.Calls, Call{ids[i], toolName(call.Name), args})
 	}
-	if !key.omit.native {
+	if !key.cuts.native {
 		out.Native = openNative(m.Native, c.name)
 	}
 	if strings.TrimSpace(out.Text) == "" && len(m.Calls) == 0 {

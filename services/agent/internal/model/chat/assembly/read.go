@@ -7,7 +7,6 @@ package assembly
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"net/http"
 	"regexp"
 	"strings"
@@ -31,22 +30,19 @@ type reader struct {
 // Read gathers a reply, streamed or whole, into draft.
 func Read(res *http.Response, draft *wire.Draft) error {
 	r := reader{Draft: draft}
-	if strings.HasPrefix(res.Header.Get("Content-Type"), "application/json") {
-		body, err := io.ReadAll(res.Body)
-		if err != nil {
-			return err
-		}
-		if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) { // the server does not stream
-			if err := r.chunk(body); err != nil {
-				return err
-			}
-			return r.end()
-		}
-		res = &http.Response{Body: io.NopCloser(bytes.NewReader(body))}
+	whole, stream, err := wire.Open(res)
+	switch {
+	case err != nil:
+		return err
+	case stream == nil:
+		return cmp.Or(r.chunk(whole), r.end())
 	}
-	events := ssestream.NewDecoder(res)
+	events := ssestream.NewDecoder(stream)
 	for events.Next() {
 		data := bytes.TrimSpace(events.Event().Data)
+		if events.Event().Type == "error" {
+			return wire.Refusal(0, string(data))
+		}
 		if string(data) == "[DONE]" {
 			return r.end()
 		}
@@ -97,7 +93,7 @@ func (r *reader) choice(choice gjson.Result) {
 	}
 	for key, value := range delta.ForEach {
 		switch key.Str {
-		case "", "role", "index", "function_call", "annotations":
+		case "", "role", "index", "function_call", "annotations", "channel":
 		case "content", "refusal":
 			r.content(value)
 		case "tool_calls":
@@ -135,7 +131,7 @@ var (
 // servers never send one, so a reply may lack it, unless it has nothing else.
 func (r *reader) end() error {
 	switch finish := strings.ToLower(r.finish); {
-	case finish == "" && !r.spoke && len(r.calls) == 0:
+	case (finish == "" || finish == "tool_calls") && !r.spoke && len(r.calls) == 0:
 		return wire.ErrUnfinished
 	case filtered.MatchString(finish):
 		return wire.Filtered(r.finish)

@@ -1,0 +1,142 @@
+package provider_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/tendonhq/tendon/services/agent/internal/model"
+)
+
+// viewing returns a history in which each text was read as an image.
+func viewing(images ...string) model.Request {
+	history := []*model.Message{user("hi")}
+	for _, image := range images {
+		history = extend(history, model.Reply{Calls: []model.Call{{Name: "f"}}})
+		history[len(history)-1].Images = []model.Image{{MediaType: "image/png", Data: []byte(image)}}
+	}
+	return model.Request{Messages: history}
+}
+
+// got returns those of the images that the last request had.
+func (s *server) got(images ...string) (found []string) {
+	for _, image := range images {
+		if strings.Contains(s.last().raw.Raw, base64.StdEncoding.EncodeToString([]byte(image))) {
+			found = append(found, image)
+		}
+	}
+	return found
+}
+
+func (s *server) refusesWhen(wrong func() bool, refusal string) {
+	s.script(func(w http.ResponseWriter, r *http.Request) {
+		if wrong() {
+			answers(400, refusal)(w, r)
+		} else {
+			s.says(turn{text: "fine"})(w, r)
+		}
+	})
+}
+
+func TestARefusedImageTakesNoOtherWithIt(t *testing.T) {
+	conform(t, func(t *testing.T, s *server) {
+		s.refusesWhen(func() bool { return s.got("too tall") != nil }, "image dimensions exceed max allowed size")
+		m, all := s.open(), []string{"the first", "too tall", "the third"}
+		generate(t, m, viewing(all...))
+		contains(t, s.last().raw.Raw, "the server refused")
+		before := len(s.requests())
+		generate(t, m, viewing(all...))
+		equal(t, "images", s.got(all...), []string{"the first", "the third"})
+		equal(t, "requests", len(s.requests())-before, 1)
+
+		all = all[1:]
+		for i := range 20 {
+			all = append(all, fmt.Sprint("later ", i))
+		}
+		before = len(s.requests())
+		generate(t, s.open(), viewing(all...))
+		equal(t, "requests of a new client", len(s.requests())-before, 6)
+	})
+}
+
+func TestOfTooManyImagesTheLatestStay(t *testing.T) {
+	conform(t, func(t *testing.T, s *server) {
+		m, all := s.open(), []string{"image a", "image b", "image c", "image d", "image e"}
+		s.refusesWhen(func() bool { return len(s.got(all...)) > 2 }, "At most 2 image(s) may be provided in one prompt.")
+		generate(t, m, viewing(all...))
+		equal(t, "images", s.got(all...), all[3:])
+		generate(t, m, viewing(all[2]))
+		equal(t, "images of another thread", s.got(all...), all[2:3])
+	})
+}
+
+func TestAServerThatRefusesItsOwnFields(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "openai")
+	s.script(sends(delta(`{"content":"a","channel":"final","mood":"calm"}`), finish("stop")))
+	history := append(extend([]*model.Message{user("hi")}, s.ask(user("hi"))), user("more"))
+	s.refusesWhen(func() bool { return strings.Contains(s.last().raw.Raw, "mood") }, "property 'mood' is unsupported")
+	s.ask(history...)
+	contains(t, s.requests()[1].raw.Raw, "calm")
+	lacks(t, s.requests()[1].raw.Raw, "channel")
+}
+
+func TestFaultsThatMayPass(t *testing.T) {
+	const crowded = `{"error":{"code":500,"message":"Context size has been exceeded."}}`
+	passes := func(status int, body string) func(*testing.T, *server) {
+		return func(t *testing.T, s *server) {
+			s.script(answers(status, body), s.says(turn{text: "fine"}))
+			generate(t, s.open(), viewing("pixels"))
+			equal(t, "images", s.got("pixels"), []string{"pixels"})
+		}
+	}
+	sideBySide(t, map[string]func(*testing.T, *server){
+		"a shared cache": passes(500, crowded),
+		"a bad call":     passes(400, `{"error":{"code":"tool_use_failed","failed_generation":"an image"}}`),
+		"a quoted call":  passes(500, `{"error":"error parsing tool call: raw='credit balance, maximum context length'"}`),
+		"a cache that stays full": func(t *testing.T, s *server) {
+			s.script(answers(500, crowded, "Retry-After", "0"))
+			got := failure(t, s.open(), "share")
+			equal(t, "an overflow, for once", got.Overflow && got.Once, true)
+		},
+		"an error with status 200": func(t *testing.T, s *server) {
+			s.script(answers(200, `{"error":"Incorrect API key"}`, "Content-Type", "application/json"))
+			failure(t, s.open(), "the key was refused")
+		},
+	})
+}
+
+func TestOddEndsOfAStream(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "openai")
+	whole := s.says(turn{text: "whole"})
+	for name, answer := range map[string]http.HandlerFunc{
+		"an error line":   sends(delta(`{"content":"part"}`), "error: {\"code\":500,\"message\":\"oops\"}\n\n", data("[DONE]")),
+		"calls, but none": sends(delta(`{"reasoning":"hm"}`), finish("tool_calls")),
+	} {
+		s.script(answer, whole)
+		equal(t, name, s.ask(user("hi")).Text, "whole")
+	}
+	s.script(sends("error: {\"code\":400,\"message\":\"bad grammar\"}\n\n"))
+	failure(t, s.open(), "HTTP 400", "bad grammar")
+
+	for pad := range 6 { // a long line is read in pieces, of which one begins so
+		text := strings.Repeat(" ", pad) + strings.Repeat("error:", 1000)
+		s.script(sends(`data: {"choices":[{"delta":{"content":"`+text+`"},"finish_reason":"stop"}]}`), whole)
+		equal(t, "an event with no end", s.ask(user("hi")).Text, text)
+	}
+}
+
+func TestTheRoomForTheReplyIsBlamedIfItIsTheLarger(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "openai")
+	for shares, want := range map[string]string{
+		"2558 in the messages, 32000 in the completion": "Lower max_output_tokens",
+		"32000 in the messages, 2558 in the completion": "Set context_window",
+	} {
+		s.script(answers(400, "This model's maximum context length is 32768 tokens. However, you requested 34558 tokens ("+shares+")."))
+		failure(t, s.open(), want)
+	}
+}
