@@ -1,6 +1,7 @@
 package receipt
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ type Files struct {
 	Taken []string
 
 	paths map[string]*history
+	calls int
 }
 
 // A history is the first and the latest state of a path.
@@ -29,19 +31,19 @@ type history struct {
 	first, last *events.File
 	origin      string // where what is there now was before the run, if anywhere
 	shared      bool
-	foreign     *events.File // the latest file that someone else put there
-	carried     bool         // a call that touched that file moved it, or made another
+	call        int // the latest that changed it, from 1
+	foreign     int // the call after which someone else first put a file there, if any
 }
 
 // apply takes the changes of one call.
 func (f *Files) apply(changes []events.Change) {
-	makes := slices.ContainsFunc(changes, func(c events.Change) bool { return c.Before == nil && isRegular(c.After) })
+	f.calls++
 	for _, c := range changes {
 		if c.From != "" {
 			source, target := f.advance(c.From, c.Before, nil), f.advance(c.Path, nil, c.After)
-			source.origin, target.origin, source.carried = "", source.origin, source.foreign != nil
+			source.origin, target.origin = "", source.origin
 		} else if h := f.advance(c.Path, c.Before, c.After); c.After == nil {
-			h.origin, h.carried = "", h.carried || makes && h.foreign != nil
+			h.origin = ""
 		}
 	}
 }
@@ -57,18 +59,19 @@ func (f *Files) advance(path string, before, after *events.File) *history {
 	}
 	if !same(h.last, before) && !sameUnhashed(h.last, before) {
 		if h.shared = true; isRegular(before) {
-			h.foreign = before
+			h.foreign = cmp.Or(h.foreign, h.call)
 		}
 	}
-	h.last = after
+	h.last, h.call = after, f.calls
 	return h
 }
 
 func (f *Files) settle() {
-	movedAway, left := map[string]bool{}, map[string]bool{}
+	movedAway := map[string]bool{}
+	lastWrite := 0 // a call that left a file, which may hold anything that it could read
 	for _, h := range f.paths {
 		if isRegular(h.last) && h.last.Size > 0 && !same(h.first, h.last) {
-			left[h.last.Hash] = true
+			lastWrite = max(lastWrite, h.call)
 		}
 		if f.moved(h) {
 			movedAway[h.origin] = true
@@ -77,7 +80,7 @@ func (f *Files) settle() {
 	for _, path := range slices.Sorted(maps.Keys(f.paths)) {
 		h := f.paths[path]
 		if same(h.first, h.last) {
-			if git, _ := InGit(path); git == "" && h.foreign != nil && (h.carried || left[h.foreign.Hash]) {
+			if git, _ := InGit(path); git == "" && h.foreign > 0 && lastWrite > h.foreign {
 				f.Taken = append(f.Taken, path)
 			}
 			continue

@@ -76,12 +76,15 @@ func TestWhenSomeoneElsesFileMayLiveOn(t *testing.T) {
 		later []changes
 		taken bool
 	}{
-		"removed":                 {[]changes{{removal}}, false},
-		"removed beside a change": {[]changes{{removal, {Path: "b", Before: v1, After: v2}}}, false},
-		"moved":                   {[]changes{{{Path: "b", From: "a", Before: theirs, After: theirs}}}, true},
-		"moved and changed":       {[]changes{{removal, {Path: "b", After: v2}}}, true},
-		"copied and removed":      {[]changes{{{Path: "b", After: theirs}}, {removal}}, true},
-		"too large to hash":       {[]changes{{{Path: "b", From: "a", Before: file(""), After: file("")}}}, false},
+		"removed":                     {[]changes{{removal}}, false},
+		"removed beside a change":     {[]changes{{removal, {Path: "b", Before: v1, After: file("joined")}}}, true},
+		"removed beside another":      {[]changes{{removal, {Path: "b", Before: v1}}}, false},
+		"stashed":                     {[]changes{{removal, {Path: ".git/refs/stash", After: file("id")}}}, true},
+		"copied, changed and removed": {[]changes{{{Path: "b", After: theirs}}, {{Path: "b", Before: theirs, After: file("more")}}, {removal}}, true},
+		"moved":                       {[]changes{{{Path: "b", From: "a", Before: theirs, After: theirs}}}, true},
+		"moved and changed":           {[]changes{{removal, {Path: "b", After: file("more")}}}, true},
+		"copied and removed":          {[]changes{{{Path: "b", After: theirs}}, {removal}}, true},
+		"too large to hash":           {[]changes{{{Path: "b", From: "a", Before: file(""), After: file("")}}}, false},
 	} {
 		log := call("first", "x", "{}", ok(events.Change{Path: "a", After: file("mine")}))
 		for i, later := range c.later {

@@ -108,3 +108,14 @@ func TestACommandWithTheNetworkIsListed(t *testing.T) {
 	p.undo(run, events.OK, "Deletes 1 file", "Not taken back:", "beyond the recorded changes")
 	p.is(before)
 }
+
+func TestAPackedBranchIsNotTakenToBeUndone(t *testing.T) {
+	p := staging(t, "git")
+	p.shell("git init -q && " + identity + " && echo one >a && git add a && git commit -qm first && git gc -q")
+	p.undo(p.command("git commit -q --allow-empty -m second"), events.OK)
+	run := p.command("git commit -q --allow-empty -m third")
+	p.shell("git pack-refs --all")
+	before := p.tree()
+	p.undo(run, events.Error, "packed by git")
+	p.is(before)
+}

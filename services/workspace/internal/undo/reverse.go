@@ -65,6 +65,8 @@ func (r *reversal) add(c events.Change, shared []string) error {
 		c.Before, now = refreshed, refreshed
 	}
 	switch {
+	case r.packedSince(c, now):
+		r.conflict(source, "has been packed by git since the run, so only git can take it back")
 	case changeset.Matches(target, c.After) && (c.From == "" || now == nil):
 	case !changeset.Matches(now, c.Before):
 		r.conflict(source, difference(now, c.Before))

@@ -1,4 +1,4 @@
-package undo
+package gitindex
 
 import (
 	"bytes"
@@ -24,7 +24,7 @@ func TestAnIndexDiffersOnlyByWhatItStages(t *testing.T) {
 		git := exec.CommandContext(t.Context(), program, args...)
 		git.Dir, git.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1"}
 		must(git.Run())
-		return slurp(os.Open(filepath.Join(dir, ".git", "index")))
+		return Read(os.Open(filepath.Join(dir, ".git", "index")))
 	}
 	indexAfter("init")
 	must(os.WriteFile(file, []byte("one"), 0o644))
@@ -33,12 +33,15 @@ func TestAnIndexDiffersOnlyByWhatItStages(t *testing.T) {
 
 	must(os.Chtimes(file, time.Time{}, time.Now().Add(-time.Hour)))
 	refreshed := indexAfter("status")
-	if bytes.Equal(first, refreshed) || staged(first) == nil || !bytes.Equal(staged(first), staged(refreshed)) {
+	if bytes.Equal(first, refreshed) || !Same(first, refreshed) {
 		t.Errorf("git status should change the index, and not what it stages:\n%q\n%q", first, refreshed)
 	}
 	must(os.WriteFile(file, []byte("two"), 0o644))
-	if bytes.Equal(staged(first), staged(indexAfter("add", "."))) {
+	if Same(first, indexAfter("add", ".")) {
 		t.Error("git add went unnoticed")
+	}
+	if split := indexAfter("update-index", "--split-index"); Same(split, split) {
+		t.Error("a split index was taken to hold all that is staged")
 	}
 	for n := range len(first) - 20 { // the checksum is last
 		if staged(first[:n]) != nil {
