@@ -106,7 +106,8 @@ func TestWhatAToolMentionsIsGuarded(t *testing.T) {
 		{`command: [python3, tools/a.py, book.csv]`, "book.csv", "top.py"},
 		{`command: [python3, tools/a.py, --to, ./new.db]`, "new.db", "top.py"},
 		{`command: [wc, -l, data/app.db]`, "data/app.db", "data/b.csv"},
-		{line(enter + `python3 -m flake8 top.py`), "top.py", "Makefile"},
+		{line(enter + `python3 -P -m flake8 top.py`), "top.py", "Makefile"},
+		{`command: [psql, -f, ./pkg/a.sql]`, "pkg/b.sql", "top.py"},
 		{`command: [go, run, pkg/m.go]`, "pkg/go.mod", "top.py"},
 		{`command: [python3, tools/a.py, top.py]`, "top.py", "Makefile"},
 		{line(`wc -l $TENDON_WORKSPACE/pkg/m.go`), "pkg/m.go", "pkg/n.go"},
@@ -132,13 +133,27 @@ func TestWhatAToolMentionsIsGuarded(t *testing.T) {
 		{line(enter + `cd bin && sh t.sh`), "bin/t.sh", "top.py"},
 		{line(enter + `make -f Makefile`), "Makefile", "top.py"},
 		{line(enter + `./gradlew build`), "gradlew", "top.py"},
-		{line(enter + `PYTHONPATH=pkg python3 -m m`), "pkg/m.py", "top.py"},
+		{line(enter + `PYTHONPATH=pkg python3 -Pm m`), "pkg/m.py", "top.py"},
 	} {
 		cfg, err := config.Parse(dir, []byte("mode: bypass\ntools: {a: {description: d, "+strings.ReplaceAll(c.tool, "DIR", dir)+"}}"), nil)
 		if err != nil {
 			t.Errorf("%s: %v", c.tool, err)
 		} else if guarded, free := writing(cfg, dir, c.guarded), writing(cfg, dir, c.free); guarded != gate.Ask || free != gate.Allow {
 			t.Errorf("%s: writing %s is %s, and %s is %s", c.tool, c.guarded, guarded, c.free, free)
+		}
+	}
+}
+
+func TestPythonMayNotImportFromARoot(t *testing.T) {
+	for line, refused := range map[string]bool{
+		`cd "$TENDON_WORKSPACE" && python3 -m flake8`:       true,
+		`cd $TENDON_WORKSPACE/; /usr/bin/python -u -c pass`: true,
+		`cd "$TENDON_WORKSPACE" && python3 -I -m flake8`:    false,
+		`python3 -m flake8 "$TENDON_WORKSPACE"`:             false,
+	} {
+		_, err := config.Parse(t.TempDir(), []byte("tools: {a: {description: d, command: [sh, -c, '"+line+"']}}"), nil)
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "add -P") {
+			t.Errorf("%s: %v", line, err)
 		}
 	}
 }

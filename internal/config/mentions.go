@@ -31,6 +31,10 @@ func (l *loader) guardMentions(text string, isLine bool, env map[string]string, 
 	bases := []string{l.Dir}
 	for _, w := range sorted(l.Workspaces) {
 		bases = append(bases, w.Root)
+		if isLine && env["PYTHONSAFEPATH"] == "" && importsFromRoot(mentions(text, w.Root, isLine, env)) {
+			l.fail(at, "python with -m or -c imports from the folder that it is in, and in a workspace's root an agent could put code there; add -P (or -I) before that option")
+			return
+		}
 	}
 	for _, base := range bases {
 		all := mentions(text, base, isLine, env)
@@ -58,6 +62,17 @@ func (l *loader) guardMention(base string, m mention, at key) {
 	default:
 		l.guardFile(path, m.path, m.use, at)
 	}
+}
+
+var pythonLine = regexp.MustCompile(`(?:^| )(?:cd|pushd) ` + here + `/? (?:.* )?(?:\S*/)?py(?:thon[\d.]*)? (?:-[^\sPI]+ )*-[^\sPI-]*[mc] `)
+
+// importsFromRoot reports whether a line enters the root and then has Python put that folder first on its path.
+func importsFromRoot(all []mention) bool {
+	var line strings.Builder
+	for _, m := range all {
+		line.WriteString(m.path + " ")
+	}
+	return pythonLine.MatchString(line.String())
 }
 
 // mentions splits a text as a shell might, with the tool's variables filled in and base written as [here].

@@ -79,13 +79,13 @@ func (p Pattern) catches(c Command) (surely, maybe bool) {
 	}
 	given := "-"
 	for _, w := range words {
-		if fewFlags.MatchString(w.Text) {
+		if letters.MatchString(w.Text) {
 			given += w.Text[1:]
 		}
 	}
 	same := func(want patternWord, w Word) bool {
 		return want.glob.MatchString(w.Text) || hasFlags(w.Text, want.text) ||
-			fewFlags.MatchString(w.Text) && fewFlags.MatchString(want.text) && hasFlags(given, want.text)
+			fewFlags.MatchString(w.Text) && fewFlags.MatchString(want.text) && strings.ContainsAny(w.Text[1:], want.text[1:]) && hasFlags(given, want.text)
 	}
 	passOver := func(want patternWord, i int) bool {
 		return isOption(want.text) || isOption(words[i].Text) || i > 0 && isOption(words[i-1].Text)
@@ -128,6 +128,8 @@ func (p Pattern) reach(words []Word, same func(patternWord, Word) bool, passOver
 
 // fewFlags matches short options that may as well be written apart. A longer word may be one option, as -delete is.
 var fewFlags = regexp.MustCompile(`^-[A-Za-z]{1,3}$`)
+
+var letters = regexp.MustCompile(`^-[A-Za-z]+$`)
 
 // bundled respells -r -f as -rf.
 func bundled(words []patternWord) (all []patternWord) {
