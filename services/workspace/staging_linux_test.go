@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tendonhq/tendon/internal/need"
+	"github.com/tendonhq/tendon/internal/tooltest"
 	"github.com/tendonhq/tendon/pkg/events"
 	"github.com/tendonhq/tendon/services/workspace/internal/changeset"
 )
@@ -211,9 +213,7 @@ func TestCommandCommitsAroundAHiddenFolderThatGitTracks(t *testing.T) {
 	t.Parallel()
 	need.Program(t, "git")
 	w := shell(t, `rules: [{action: deny, path: "secrets/**"}]`, "a", "1\n", "secrets/k", "hunter2")
-	owner := exec.Command("sh", "-c", "git init -q && git add -A && "+commit+" -m one")
-	owner.Dir = w.at(".")
-	w.must(owner.Run())
+	w.owner("git init -q && git add -A && " + commit + " -m one")
 	w.run("echo 2 > a && git add -A && " + commit + " -m two && echo 3 > a && " + commit + " -am three").ok()
 	w.run("git ls-tree -r --name-only HEAD").is("a\nsecrets/k")
 }
@@ -225,5 +225,88 @@ func TestCommandAsksBeforeReplacingWhatCannotBeKept(t *testing.T) {
 	w.run("echo oops > new && mv new huge").asks("gone for good").decline()
 	if info, err := os.Stat(w.at("huge")); err != nil || info.Size() != changeset.MaxKeptFile+1 {
 		t.Errorf("the file was replaced: %v", err)
+	}
+}
+
+// owner runs a line as the user would, outside the sandbox.
+func (w *desk) owner(line string) {
+	w.t.Helper()
+	sh := exec.Command("sh", "-c", line)
+	sh.Dir = w.at(".")
+	w.must(sh.Run())
+}
+
+func TestCommandBesideTheUsersOwnGit(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "git")
+	w := shell(t, "", "a", "1\n", "b", "2\n")
+	w.owner("git init -q && git add -A && " + commit + " -m one && touch -d yesterday a")
+	if done := w.run("git diff").ok().done; len(done.Changes) > 0 {
+		t.Errorf("git diff changed %v", done.Changes)
+	}
+
+	asked := w.run("git rm -q b && " + commit + " -m theirs").asks()
+	w.owner(commit + " --allow-empty -m mine")
+	asked.approve().fails("refs/heads/", "run it again", "thrown away")
+	w.run("git log --format=%s").is("mine\none")
+
+	w.owner(`mv .git ../store && echo "gitdir: ../store" > .git`)
+	w.run("git status").fails("outside the workspace")
+}
+
+func TestCommandAsksBeforeReplacingAFileThatIsBeingWritten(t *testing.T) {
+	t.Parallel()
+	w := shell(t, "mode: bypass", "app.log", "1\n", "read", "1\n")
+	written, err := os.OpenFile(w.at("app.log"), os.O_WRONLY|os.O_APPEND, 0)
+	w.must(err)
+	read, err := os.Open(w.at("read"))
+	w.must(err)
+	defer read.Close()
+
+	w.run("echo 2 >> read; chmod 600 app.log").ok()
+	asked := w.run("echo 2 >> app.log").asks()
+	if want := fmt.Sprintf("(process %d) has app.log open", os.Getpid()); !strings.Contains(asked.approval.Rule, want) {
+		t.Errorf("the reason is %q", asked.approval.Rule)
+	}
+	w.must(written.Close())
+	asked.approve().ok()
+}
+
+func TestCommandOnFilesOfAnotherGroup(t *testing.T) {
+	t.Parallel()
+	const group = 65534
+	w := shell(t, "", "a", "1\n")
+	if os.Chown(w.at("a"), -1, group) != nil {
+		t.Skip("only root can give a file any group")
+	}
+	w.run("echo 2 >> a").fails("chgrp")
+	w.run("sed s/1/2/ a > b && mv b a").ok()
+	var stat syscall.Stat_t
+	if w.must(syscall.Stat(w.at("a"), &stat)); stat.Gid != group {
+		t.Errorf("its group is now %d", stat.Gid)
+	}
+}
+
+func TestCommandThatWasPartlyAppliedIsNotSaidToBeThrownAway(t *testing.T) {
+	t.Parallel()
+	w := shell(t, "", "a", "1", "b", "1")
+	asked := w.run("rm a b").asks()
+	w.Service.Stop()
+	_, err := w.Client.Decide(t.Context(), "tester", events.Decision{ID: asked.approval.ID, Verdict: events.Approve})
+	w.must(err)
+	last, err := w.Journal.Last(t.Context(), w.thread)
+	w.must(err)
+	waited := tooltest.Logged[*events.ToolSuspended](t, w.Journal, w.thread)[0]
+	one := &events.File{Type: events.Regular, Mode: 0o644, Size: 1, Hash: changeset.Hash([]byte("1"))}
+	claim := last.Reply(&events.ToolStarted{
+		CallRef: waited.CallRef, State: waited.State, Changes: []events.Change{{Path: "a", Before: one}, {Path: "b", Before: one}},
+	})
+	claim.Executor = w.executor
+	written := w.Append(claim)
+	w.must(os.Remove(w.at("a")))
+	w.put("b", "edited")
+	w.Serve(w.serve)
+	if r := w.reply(w.Await(written)).expect(events.Unknown, nil).hides("thrown away"); len(r.done.Changes) != 1 {
+		t.Errorf("its changes are %v", r.done.Changes)
 	}
 }

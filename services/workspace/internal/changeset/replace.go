@@ -75,7 +75,7 @@ func writeTemp(dir *os.Root, st *step, old fs.FileInfo, contents func() (*os.Fil
 	}
 	// The owner comes first, since changing it clears the set-id bits.
 	if old != nil {
-		keepOwner(tmp, old)
+		keepOwner(tmp.Chown, old)
 	}
 	if err := unlessModeless(tmp.Chmod(fileMode(st.After.Mode))); err != nil || !sync {
 		return err

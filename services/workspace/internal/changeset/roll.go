@@ -130,7 +130,12 @@ func (r *roller) writeFile(st *step) error {
 	}
 	contents := func() (*os.File, error) { return r.Store.Open(st.After.Hash) }
 	if st.staged != "" {
-		err := r.change(st.target, func(dir *os.Root, name string) error { return renameInto(st.staged, dir, name) })
+		err := r.change(st.target, func(dir *os.Root, name string) error {
+			if old, err := dir.Lstat(name); err == nil {
+				keepOwner(func(uid, gid int) error { return os.Lchown(st.staged, uid, gid) }, old)
+			}
+			return renameInto(st.staged, dir, name)
+		})
 		if !errors.Is(err, errOtherDevice) {
 			return err
 		}

@@ -4,16 +4,15 @@ package changeset
 
 import (
 	"io/fs"
-	"os"
 	"syscall"
 )
 
 const errOtherDevice = syscall.EXDEV
 
-// keepOwner gives f the owner and group of old, as far as this user may.
-func keepOwner(f *os.File, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok && f.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = f.Chown(-1, int(stat.Gid))
+// keepOwner gives a file the owner and group of old, as far as this user may.
+func keepOwner(chown func(uid, gid int) error, old fs.FileInfo) {
+	if stat, ok := old.Sys().(*syscall.Stat_t); ok && chown(int(stat.Uid), int(stat.Gid)) != nil {
+		_ = chown(-1, int(stat.Gid))
 	}
 }
 

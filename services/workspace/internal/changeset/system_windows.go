@@ -2,7 +2,6 @@ package changeset
 
 import (
 	"io/fs"
-	"os"
 
 	"golang.org/x/sys/windows"
 )
@@ -10,7 +9,7 @@ import (
 const errOtherDevice = windows.ERROR_NOT_SAME_DEVICE
 
 // keepOwner does nothing: a new file inherits its folder's access list.
-func keepOwner(*os.File, fs.FileInfo) {}
+func keepOwner(func(uid, gid int) error, fs.FileInfo) {}
 
 // HardLinked reports false, as Windows does not say so in a listing.
 func HardLinked(fs.FileInfo) bool { return false }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -26,6 +27,9 @@ func (r *Runner) planChanges(ctx context.Context, call *toolkit.Call) (*toolkit.
 	if err != nil {
 		return nil, err
 	}
+	if ref := draft.MovedRef(); ref != "" {
+		return nil, fmt.Errorf("someone else changed %s after the command began, and their commits would be dropped; run it again", ref)
+	}
 	review, err := draft.Review(r.made, r.Policy.Governs)
 	if err != nil {
 		return nil, err
@@ -35,7 +39,7 @@ func (r *Runner) planChanges(ctx context.Context, call *toolkit.Call) (*toolkit.
 		diff += fmt.Sprintf("… and %s to git's own records\n", changeset.Count(n, "change"))
 	}
 	plan := &toolkit.Plan{
-		Summary: "Apply the changes of " + m.Title, Reach: draft.Reach(), Diff: diff, Command: m.Command, Ran: true,
+		Summary: "Apply the changes of " + m.Title, Reach: draft.Reach(), Diff: diff, Command: m.Command, Ran: true, Ask: doubts(draft),
 		Paths: review.Paths, Fingerprint: draft.Fingerprint(), Changes: draft.Changes, Prepare: draft.Prepare,
 		Run: func(ctx context.Context) (toolkit.Result, error) {
 			changes, err := draft.Apply(ctx)
@@ -45,10 +49,19 @@ func (r *Runner) planChanges(ctx context.Context, call *toolkit.Call) (*toolkit.
 	if failure := m.Ending.failure(); failure != nil {
 		plan.Reach += " The command failed " + failure.Error() + "."
 	}
-	if len(draft.Conflicts) > 0 {
-		plan.Ask = "someone else changed " + some(draft.Conflicts, len(draft.Conflicts)) + " after the command began"
-	}
 	return plan, err
+}
+
+// doubts returns what a person has to weigh in every mode, if anything.
+func doubts(draft *layer.Draft) string {
+	var all []string
+	if len(draft.Conflicts) > 0 {
+		all = append(all, "someone else changed "+some(draft.Conflicts, len(draft.Conflicts))+" after the command began")
+	}
+	if file, process := draft.InUse(); file != "" {
+		all = append(all, process+" has "+file+" open, and what it writes there from now on would be lost")
+	}
+	return strings.Join(all, "; ")
 }
 
 func (r *Runner) recover(ctx context.Context, call *toolkit.Call, started *events.ToolStarted) (toolkit.Result, error) {
@@ -69,7 +82,8 @@ func (r *Runner) recover(ctx context.Context, call *toolkit.Call, started *event
 func (r *Runner) applied(m *manifest, changes []events.Change, failure error) (toolkit.Result, error) {
 	r.made.Note(changes)
 	r.keepIndexes(changes)
-	result, err := m.Ending.partial(), failure
+	// With no output at all, the changes would be said to have been thrown away.
+	result, err := toolkit.Textf("%s", cmp.Or(m.Ending.Output, noOutput)), failure
 	if failure == nil {
 		result, err = m.Ending.result(tell(changes))
 	}

@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/tendonhq/tendon/pkg/toolkit"
 )
+
+const noOutput = "[no output]"
 
 // An ending is how a command ended.
 type ending struct {
@@ -35,7 +38,7 @@ func (e ending) result(note string) (toolkit.Result, error) {
 		return e.partial(), err
 	}
 	if e.Output == "" {
-		e.Output = "[no output]"
+		e.Output = noOutput
 	}
 	return e.partial(), nil
 }
@@ -73,10 +76,27 @@ func (e *execution) hint(end ending, masked []string) string {
 	if e.box.Stages && strings.Contains(end.Output, "cross-device link") {
 		return "[A staged command cannot rename a folder that was there before. Use mv, or the move tool.]"
 	}
+	if e.box.Stages && strings.Contains(end.Output, "too large for defined data type") {
+		return "[A staged command cannot write to a file or folder that has another owner or group than Tendon's. Use the file tools, or ask the user to run chgrp.]"
+	}
+	if e.box.Backend != "none" && strings.Contains(end.Output, "not a git repository") && e.repositoryOutside() {
+		return "[The repository's .git is outside the workspace, and commands cannot reach it. Do not make another: tell the user.]"
+	}
 	for _, path := range masked {
 		if name := filepath.Base(path); strings.Contains(end.Output, name) {
 			return fmt.Sprintf("[The rules keep %s from commands.]", name)
 		}
 	}
 	return ""
+}
+
+// repositoryOutside reports whether the workspace is a linked worktree, or a folder within a repository.
+func (e *execution) repositoryOutside() bool {
+	root := e.FS.Root().Abs()
+	for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir != root || !info.IsDir()
+		}
+	}
+	return false
 }

@@ -85,7 +85,7 @@ func (r *Runner) seal(ctx context.Context, dir string, m *manifest, stood map[st
 		return false, err
 	}
 	draft, err := r.draft(ctx, dir, m)
-	if err != nil || len(draft.Changes) == 0 {
+	if err != nil || draft.Idle() {
 		return false, err
 	}
 	// What changed nothing is dropped for good, or it would take back a later edit.

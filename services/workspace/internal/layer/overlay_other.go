@@ -2,7 +2,11 @@
 
 package layer
 
-import "io/fs"
+import (
+	"io/fs"
+
+	"github.com/tendonhq/tendon/internal/confine"
+)
 
 // Only Linux has overlays, so a folder here holds nothing but what it seems to.
 
@@ -11,3 +15,5 @@ func isWhiteout(fs.FileInfo) bool { return false }
 func isOpaque(string) bool { return false }
 
 func forgetOrigin(string) {}
+
+func writerOf(confine.Path) string { return "" }
