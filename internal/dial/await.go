@@ -18,8 +18,12 @@ import (
 // retryEvery is how long a service leaves NATS alone between two attempts to start.
 const retryEvery = 500 * time.Millisecond
 
-// What a cluster answers while some of its servers are down.
-const errCodeNoPeers jetstream.ErrorCode = 10005
+// NoPeers reports whether a cluster has no servers for a stream, as while some are down or seem full.
+func NoPeers(err error) bool {
+	const noPeers jetstream.ErrorCode = 10005
+	api, answered := errors.AsType[*jetstream.APIError](err)
+	return answered && api.ErrorCode == noPeers
+}
 
 type passing struct{ error }
 
@@ -29,8 +33,7 @@ func (p passing) Unwrap() error { return p.error }
 // settings: NATS is out of reach, has no leader, or has no streams yet.
 func passes(err error) bool {
 	_, marked := errors.AsType[passing](err)
-	api, answered := errors.AsType[*jetstream.APIError](err)
-	return marked || election.Explains(err) || answered && api.ErrorCode == errCodeNoPeers
+	return marked || election.Explains(err) || NoPeers(err)
 }
 
 // unreachable tells a server that is not there from one that refuses us, or that we refuse.

@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/tidwall/gjson"
 
+	"github.com/tendonhq/tendon/internal/dial"
 	"github.com/tendonhq/tendon/internal/store"
 )
 
@@ -150,17 +151,27 @@ func (s stream) restore(ctx context.Context, nc *nats.Conn, archive *zip.Reader,
 	s.Config["num_replicas"] = fmt.Append(nil, replicas)
 	delete(s.Config, "placement")                                                 // it names the servers of the old place
 	body, _ := json.Marshal(map[string]any{"config": s.Config, "state": s.State}) // it was decoded from JSON
-	var to struct {
-		Subject string `json:"deliver_subject"`
-	}
-	err = request(ctx, nc, "$JS.API.STREAM.RESTORE."+s.Name, body, &to)
+	to, err := beginRestore(ctx, nc, "$JS.API.STREAM.RESTORE."+s.Name, body)
 	chunk := make([]byte, min(chunkSize, nc.MaxPayload()))
 	for n := 1; n > 0 && err == nil; { // an empty chunk is the last
 		if n, err = io.ReadFull(r, chunk); err == nil || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			err = request(ctx, nc, to.Subject, chunk[:n], nil)
+			err = request(ctx, nc, to, chunk[:n], nil)
 		}
 	}
 	return err
+}
+
+// beginRestore asks for a restore, and returns where to send the stream. A cluster's leader hears of
+// its peers' free space every ten seconds, and until then counts the stream that was just deleted.
+func beginRestore(ctx context.Context, nc *nats.Conn, subject string, body []byte) (string, error) {
+	var to struct {
+		Subject string `json:"deliver_subject"`
+	}
+	for limit := time.Now().Add(30 * time.Second); ; time.Sleep(250 * time.Millisecond) {
+		if err := request(ctx, nc, subject, body, &to); !dial.NoPeers(err) || time.Now().After(limit) {
+			return to.Subject, err
+		}
+	}
 }
 
 // awaitReplicas returns once every copy of a stream is whole: one server is given it, and the others catch up.
