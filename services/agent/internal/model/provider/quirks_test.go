@@ -44,12 +44,17 @@ func TestARefusedImageTakesNoOtherWithIt(t *testing.T) {
 	conform(t, func(t *testing.T, s *server) {
 		s.refusesWhen(func() bool { return s.got("too tall") != nil }, "image dimensions exceed max allowed size")
 		m, all := s.open(), []string{"the first", "too tall", "the third"}
-		generate(t, m, viewing(all...))
+		thread := viewing(all...)
+		generate(t, m, thread)
 		contains(t, s.last().raw.Raw, "the server refused")
 		before := len(s.requests())
-		generate(t, m, viewing(all...))
+		generate(t, m, thread)
 		equal(t, "images", s.got(all...), []string{"the first", "the third"})
 		equal(t, "requests", len(s.requests())-before, 1)
+
+		before = len(s.requests())
+		generate(t, m, viewing("too tall"))
+		equal(t, "requests of another thread", len(s.requests())-before, 2)
 
 		all = all[1:]
 		for i := range 20 {
@@ -121,6 +126,9 @@ func TestOddEndsOfAStream(t *testing.T) {
 	}
 	s.script(sends("error: {\"code\":400,\"message\":\"bad grammar\"}\n\n"))
 	failure(t, s.open(), "HTTP 400", "bad grammar")
+
+	s.script(sends(data(`{"choices":[{"delta":{"content":"done"},"finish_reason":"stop"}]}`), `data: {"choices":[],"usa`), whole)
+	equal(t, "a cut after the end", s.ask(user("hi")).Text, "done")
 
 	for pad := range 6 { // a long line is read in pieces, of which one begins so
 		text := strings.Repeat(" ", pad) + strings.Repeat("error:", 1000)

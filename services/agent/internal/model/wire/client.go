@@ -43,7 +43,7 @@ type Client struct {
 
 	guessVision bool
 	blind       atomic.Bool
-	refused     atomic.Value // []uint64, the images that the server does not take
+	refused     atomic.Value // []imageID, the images that the server does not take
 	alternates  atomic.Bool  // the server has asked for that
 }
 

@@ -2,8 +2,8 @@ package wire
 
 import (
 	"context"
-	"hash/maphash"
 	"slices"
+	"weak"
 
 	"github.com/tendonhq/tendon/services/agent/internal/model"
 )
@@ -33,39 +33,38 @@ var (
 		"image input", "not support image", "not support multimodal", "not a multimodal",
 		"only supported by certain models", "unknown variant `image_url`",
 	}
-	tooMany = []string{"too many images", "image(s) may be", "many-image", "number of images"}
+	tooMany = []string{"too many images", "image(s) may be", "many-image", "number of images", "one image", "single image"}
 )
 
-var imageSeed = maphash.MakeSeed()
-
-func imageID(image model.Image) uint64 { return maphash.Bytes(imageSeed, image.Data) }
+// An imageID is an image's place in one history, so what is learnt of it holds for no other.
+type imageID = weak.Pointer[model.Image]
 
 // An imageFilter says which images a request leaves out.
 type imageFilter struct {
 	all      bool
-	over     int      // if not zero, those of more bytes than this
-	refused  []uint64 // those that the server refuses, or may
-	suspects int      // how many of them were added one by one
-	culprit  bool     // if the request now gets through, the last of them was to blame
+	over     int       // if not zero, those of more bytes than this
+	refused  []imageID // those that the server refuses, or may
+	suspects int       // how many of them were added one by one
+	culprit  bool      // if the request now gets through, the last of them was to blame
 }
 
-func (f *imageFilter) fate(image model.Image) fate {
+func (f *imageFilter) fate(image *model.Image) fate {
 	switch {
 	case f.all || !slices.Contains(imageTypes, image.MediaType):
 		return unseen
 	case f.over > 0 && len(image.Data) > f.over:
 		return tooLarge
-	case f.refused != nil && slices.Contains(f.refused, imageID(image)):
+	case f.refused != nil && slices.Contains(f.refused, weak.Make(image)):
 		return refused
 	}
 	return sent
 }
 
 // passed returns the images that are still sent, oldest first.
-func (f *imageFilter) passed(history []*model.Message) (images []model.Image) {
+func (f *imageFilter) passed(history []*model.Message) (images []*model.Image) {
 	for _, m := range history {
-		for _, image := range m.Images {
-			if f.fate(image) == sent {
+		for i := range m.Images {
+			if image := &m.Images[i]; f.fate(image) == sent {
 				images = append(images, image)
 			}
 		}
@@ -99,7 +98,7 @@ func (f *imageFilter) narrow(fault *Fault, history []*model.Message) bool {
 		f.suspects++
 	}
 	for _, image := range images {
-		f.refused = append(f.refused, imageID(image))
+		f.refused = append(f.refused, weak.Make(image))
 	}
 	return true
 }
@@ -120,14 +119,14 @@ func (c *Client) knownFilter(ctx context.Context, history []*model.Message) imag
 			c.blind.Store(true)
 		}
 	}
-	known, _ := c.refused.Load().([]uint64)
+	known, _ := c.refused.Load().([]imageID)
 	return imageFilter{all: c.blind.Load(), refused: slices.Clip(known)}
 }
 
 // learn keeps what a request that got through has shown. Of two at once, one may be lost, and is learnt again.
 func (c *Client) learn(f *imageFilter) {
 	if f.culprit {
-		known, _ := c.refused.Load().([]uint64)
+		known, _ := c.refused.Load().([]imageID)
 		c.refused.Store(slices.Concat(f.refused[len(f.refused)-1:], known[:min(len(known), maxRefused-1)]))
 	}
 }

@@ -23,8 +23,8 @@ type cuts struct {
 
 func (o *omissions) of(m *model.Message) cuts {
 	var fates []fate
-	for _, image := range m.Images {
-		fates = append(fates, o.images.fate(image))
+	for i := range m.Images {
+		fates = append(fates, o.images.fate(&m.Images[i]))
 	}
 	return cuts{o.native && m.Native != nil, string(fates)}
 }

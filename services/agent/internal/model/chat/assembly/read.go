@@ -7,6 +7,7 @@ package assembly
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"net/http"
 	"regexp"
 	"strings"
@@ -43,7 +44,7 @@ func Read(res *http.Response, draft *wire.Draft) error {
 		if events.Event().Type == "error" {
 			return wire.Refusal(0, string(data))
 		}
-		if string(data) == "[DONE]" {
+		if string(data) == "[DONE]" || r.finish != "" && len(data) > 0 && !json.Valid(data) { // or it was cut after its end
 			return r.end()
 		}
 		if err := r.chunk(data); err != nil {
