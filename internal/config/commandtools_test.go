@@ -146,10 +146,16 @@ func TestWhatAToolMentionsIsGuarded(t *testing.T) {
 
 func TestPythonMayNotImportFromARoot(t *testing.T) {
 	for line, refused := range map[string]bool{
-		`cd "$TENDON_WORKSPACE" && python3 -m flake8`:       true,
-		`cd $TENDON_WORKSPACE/; /usr/bin/python -u -c pass`: true,
-		`cd "$TENDON_WORKSPACE" && python3 -I -m flake8`:    false,
-		`python3 -m flake8 "$TENDON_WORKSPACE"`:             false,
+		`cd "$TENDON_WORKSPACE" && python3 -m flake8`:              true,
+		`cd $TENDON_WORKSPACE/; /usr/bin/python -u -c pass`:        true,
+		`cd "$TENDON_WORKSPACE" && python3 -I -m flake8`:           false,
+		`cd -- "$TENDON_WORKSPACE"; python3 -X utf8 -mjson.tool`:   true,
+		`cd "$TENDON_WORKSPACE"; timeout 9 python3 - < /tmp/a`:     true,
+		`cd "$TENDON_WORKSPACE"; rg -t py -c TODO`:                 false,
+		`cd "$TENDON_WORKSPACE"; python3 -W ignore /opt/a.py -m x`: false,
+		`cd "$TENDON_WORKSPACE"; PYTHONSAFEPATH=1 python3 -m a`:    false,
+		`cd "$TENDON_WORKSPACE"; cd /tmp; python3 -m a`:            false,
+		`python3 -m flake8 "$TENDON_WORKSPACE"`:                    false,
 	} {
 		_, err := config.Parse(t.TempDir(), []byte("tools: {a: {description: d, command: [sh, -c, '"+line+"']}}"), nil)
 		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "add -P") {

@@ -31,8 +31,8 @@ func (l *loader) guardMentions(text string, isLine bool, env map[string]string, 
 	bases := []string{l.Dir}
 	for _, w := range sorted(l.Workspaces) {
 		bases = append(bases, w.Root)
-		if isLine && env["PYTHONSAFEPATH"] == "" && importsFromRoot(mentions(text, w.Root, isLine, env)) {
-			l.fail(at, "python with -m or -c imports from the folder that it is in, and in a workspace's root an agent could put code there; add -P (or -I) before that option")
+		if isLine && env["PYTHONSAFEPATH"] == "" && importsFromRoot(expand(text, w.Root, env)) {
+			l.fail(at, "python with no script file imports from the folder that it is in, and in a workspace's root an agent could put code there; add -P (or -I) as its first option")
 			return
 		}
 	}
@@ -64,25 +64,19 @@ func (l *loader) guardMention(base string, m mention, at key) {
 	}
 }
 
-var pythonLine = regexp.MustCompile(`(?:^| )(?:cd|pushd) ` + here + `/? (?:.* )?(?:\S*/)?py(?:thon[\d.]*)? (?:-[^\sPI]+ )*-[^\sPI-]*[mc] `)
-
-// importsFromRoot reports whether a line enters the root and then has Python put that folder first on its path.
-func importsFromRoot(all []mention) bool {
-	var line strings.Builder
-	for _, m := range all {
-		line.WriteString(m.path + " ")
-	}
-	return pythonLine.MatchString(line.String())
-}
-
-// mentions splits a text as a shell might, with the tool's variables filled in and base written as [here].
-func mentions(text, base string, isLine bool, env map[string]string) (all []mention) {
+// expand fills in the tool's variables, and writes base as [here].
+func expand(text, base string, env map[string]string) string {
 	known := map[string]string{"TENDON_WORKSPACE": here, "HOME": "~"}
 	text = os.Expand(text, func(name string) string {
 		name, _, _ = strings.Cut(name, ":")
 		return cmp.Or(env[name], known[name], "$"+name)
 	})
-	text = strings.ReplaceAll(text, base, here)
+	return strings.ReplaceAll(text, base, here)
+}
+
+// mentions splits a text as a shell might.
+func mentions(text, base string, isLine bool, env map[string]string) (all []mention) {
+	text = expand(text, base, env)
 	var words []string
 	for _, found := range lineWord.FindAllStringSubmatch(";"+unquote(text), -1) {
 		command, value := found[1] != "", found[2] != ""

@@ -85,7 +85,7 @@ func (p Pattern) catches(c Command) (surely, maybe bool) {
 	}
 	same := func(want patternWord, w Word) bool {
 		return want.glob.MatchString(w.Text) || hasFlags(w.Text, want.text) ||
-			fewFlags.MatchString(w.Text) && fewFlags.MatchString(want.text) && strings.ContainsAny(w.Text[1:], want.text[1:]) && hasFlags(given, want.text)
+			letters.MatchString(w.Text) && fewFlags.MatchString(want.text) && hasFlags(given, want.text)
 	}
 	passOver := func(want patternWord, i int) bool {
 		return isOption(want.text) || isOption(words[i].Text) || i > 0 && isOption(words[i-1].Text)

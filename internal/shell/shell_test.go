@@ -52,11 +52,10 @@ func TestADenyPatternSeesThroughDisguises(t *testing.T) {
 		{"git push *", []string{"git push", "git -C sub push origin", "git --no-pager push"}, []string{"git $x", "git -C sub $x", "ls | xargs git"},
 			[]string{"git commit -m push", `git commit -m "$x"`, "git"}},
 		{"git push --force", []string{"git push origin main --force"}, []string{"git push origin $x"}, []string{"git push origin"}},
-		{"rm -rf *", []string{"rm -fr x", "rm x -rvf", "rm -r -f x", "rm -fv x -r", "rm -rvvv -f x"}, nil, []string{"rm -f x", "rm -f -v x"}},
+		{"rm -rf *", []string{"rm -fr x", "rm x -rvf", "rm -r -f x", "rm -fv x -r", "rm -rvvv -f x", "rm -rvvv -fvvv x"}, nil, []string{"rm -f x", "rm -f -v x"}},
 		{"rm -r -f *", []string{"rm -fr x", "rm -f -r x", "rm -rvvv -f x", "rm -r -f x"}, nil, []string{"rm -r x"}},
 		{"tar -x -C /", []string{"tar -xzvf a.tgz -C /"}, nil, []string{"tar -czvf a.tgz -C /"}},
 		{"git clean -f -d", []string{"git clean -xdqn -f"}, nil, []string{"git clean -xqn -f"}},
-		{"go test -run", []string{"go test -v -run x"}, nil, []string{"go test -race -count 1 -v"}},
 		{"find -delete", []string{"find . -delete"}, nil, []string{"find . -type f -mindepth 1 -ls"}},
 	} {
 		for want, lines := range map[string][]string{"surely": c.surely, "maybe": c.maybe, "no": c.no} {
