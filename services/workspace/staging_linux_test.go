@@ -245,10 +245,24 @@ func TestCommandBesideTheUsersOwnGit(t *testing.T) {
 		t.Errorf("git diff changed %v", done.Changes)
 	}
 
+	sleep, runs := nap()
+	request := w.Request(w.executor, w.thread, "execute_command", map[string]any{"command": "git diff; echo n > n; " + sleep + "; true"})
+	w.until("it runs", runs)
+	w.owner("echo 3 > c && git add c")
+	w.wake(sleep)
+	w.reply(w.Await(request)).ok("created n")
+	w.run("git diff --cached --name-only").is("c")
+
 	asked := w.run("git rm -q b && " + commit + " -m theirs").asks()
 	w.owner(commit + " --allow-empty -m mine")
-	asked.approve().fails("refs/heads/", "run it again", "thrown away")
-	w.run("git log --format=%s").is("mine\none")
+	asked.approve().fails("run it again", "thrown away")
+	w.owner("git pack-refs --all")
+	asked = w.run("git rm -q b && " + commit + " -m theirs").asks()
+	w.owner(commit + " --allow-empty -m packed && git pack-refs --all")
+	asked.approve().fails("run it again")
+	w.run("git log --format=%s").is("packed\nmine\none")
+	w.run("cp -a .git /tmp/copy && rm -rf .git && cp -a /tmp/copy .git && git status --short").ok()
+	w.run("git status --short").is("?? n")
 
 	w.owner(`mv .git ../store && echo "gitdir: ../store" > .git`)
 	w.run("git status").fails("outside the workspace")

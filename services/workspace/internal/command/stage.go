@@ -61,13 +61,15 @@ func (e *execution) runStaged(ctx context.Context) (result toolkit.Result, err e
 		}
 	}()
 	m := &manifest{Thread: e.call.Thread, Call: e.call.ID, Command: e.Command, Title: e.title(), Began: time.Now()}
+	indexes := layer.HoldIndexes(e.FS)
+	defer indexes.Close()
 	stop := e.guarded.Listen()
 	m.Ending, err = e.run(ctx, dir)
 	stood := stop()
 	if err != nil {
 		return m.Ending.partial(), err
 	}
-	changed, err := e.seal(ctx, dir, m, stood)
+	changed, err := e.seal(ctx, dir, m, stood, indexes)
 	switch {
 	case err != nil:
 		return toolkit.Textf("%s", m.Ending.thrownAway()), err
@@ -79,13 +81,14 @@ func (e *execution) runStaged(ctx context.Context) (result toolkit.Result, err e
 }
 
 // seal puts the layer and its manifest safely on the disk, if it changes anything.
-func (r *Runner) seal(ctx context.Context, dir string, m *manifest, stood map[string]bool) (changed bool, err error) {
+func (r *Runner) seal(ctx context.Context, dir string, m *manifest, stood map[string]bool, indexes *layer.Indexes) (changed bool, err error) {
 	upper := sandbox.Upper(dir)
 	if m.Entries, err = layer.Read(upper, stood); err != nil {
 		return false, err
 	}
+	m.Entries = indexes.DropRefreshes(upper, m.Entries)
 	draft, err := r.draft(ctx, dir, m)
-	if err != nil || draft.Idle() {
+	if err != nil || len(draft.Changes) == 0 {
 		return false, err
 	}
 	// What changed nothing is dropped for good, or it would take back a later edit.

@@ -51,8 +51,21 @@ func staged(index []byte) []byte {
 		entries = append(append(entries, rest[mode:mode+4]...), rest[object:size]...)
 		rest = rest[size:]
 	}
-	if bytes.Contains(rest, []byte("link")) { // the extension that names a split index's other part
+	if isSplit(rest) {
 		return nil
 	}
 	return entries
+}
+
+// isSplit looks for the extension that names an index's other part.
+func isSplit(extensions []byte) bool {
+	const header, checksum = 8, 20
+	for len(extensions) >= header+checksum {
+		size := header + int(binary.BigEndian.Uint32(extensions[4:]))
+		if string(extensions[:4]) == "link" || size < header || size > len(extensions) {
+			return true
+		}
+		extensions = extensions[size:]
+	}
+	return false
 }

@@ -40,6 +40,11 @@ func TestAnIndexDiffersOnlyByWhatItStages(t *testing.T) {
 	if Same(first, indexAfter("add", ".")) {
 		t.Error("git add went unnoticed")
 	}
+	must(os.Mkdir(filepath.Join(dir, "links"), 0o755))
+	must(os.WriteFile(filepath.Join(dir, "links", "c"), nil, 0o644))
+	if !Same(indexAfter("add", "."), indexAfter("write-tree")) {
+		t.Error("the index's cache of folders was taken for a change")
+	}
 	if split := indexAfter("update-index", "--split-index"); Same(split, split) {
 		t.Error("a split index was taken to hold all that is staged")
 	}

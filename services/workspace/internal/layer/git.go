@@ -10,7 +10,6 @@ import (
 	"github.com/tendonhq/tendon/internal/confine"
 	"github.com/tendonhq/tendon/internal/receipt"
 	"github.com/tendonhq/tendon/pkg/events"
-	"github.com/tendonhq/tendon/services/workspace/internal/gitindex"
 )
 
 // repositories says what a set does to each .git in it.
@@ -59,24 +58,6 @@ func (r repositories) inert(c events.Change, upper string) bool {
 	return strings.HasPrefix(rest, "hooks/") && strings.HasSuffix(rest, ".sample")
 }
 
-// Idle reports whether the draft changes nothing, or only the times in git's
-// index, which even git diff rewrites.
-func (d *Draft) Idle() bool {
-	if len(d.Changes) != 1 {
-		return len(d.Changes) == 0
-	}
-	c := d.Changes[0]
-	if _, rest := receipt.InGit(c.Path); !InGit(c.Path) || rest != "index" || !is(c.Before, events.Regular) || !is(c.After, events.Regular) {
-		return false
-	}
-	p, err := d.fs.Locate(c.Path)
-	if err != nil {
-		return false
-	}
-	old, _, err := p.Open()
-	return gitindex.Same(gitindex.Read(old, err), gitindex.Read(os.Open(filepath.Join(d.upper, confine.Unescape(c.Path)))))
-}
-
 // MovedRef returns a branch, tag or HEAD that both the command and someone else
 // have moved. No diff shows the commits that applying the draft would drop.
 func (d *Draft) MovedRef() string {
@@ -88,7 +69,8 @@ func (d *Draft) MovedRef() string {
 	return ""
 }
 
-var refs = regexp.MustCompile(`^(HEAD|packed-refs|refs/stash|refs/(heads|tags)/.+|reftable/.+)$`)
+// refs includes their logs, which alone show a commit to a branch that has been packed since.
+var refs = regexp.MustCompile(`^((modules|worktrees)/.+/)?((logs/)?(HEAD|refs/stash|refs/(heads|tags)/.+)|packed-refs|reftable/.+)$`)
 
 // InGit reports whether a path is or lies in a .git.
 func InGit(name string) bool {

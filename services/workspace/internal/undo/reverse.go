@@ -36,7 +36,7 @@ func reverse(ctx context.Context, fsys *confine.FS, store *changeset.Store, file
 		}
 	}
 	for i := 0; i < len(files.Taken) && len(r.changes) > 0; i++ {
-		r.conflict(files.Taken[i], sharedWork)
+		r.conflict(files.Taken[i], sharedWork+", and their work may now be in the files that the run wrote afterwards")
 	}
 	r.dropIrreparable(files)
 	if err := r.spareFolders(); err != nil {

@@ -1,0 +1,61 @@
+package layer
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/tendonhq/tendon/internal/confine"
+	"github.com/tendonhq/tendon/internal/receipt"
+	"github.com/tendonhq/tendon/pkg/events"
+	"github.com/tendonhq/tendon/services/workspace/internal/gitindex"
+)
+
+const rootIndex = ".git/index"
+
+// Indexes tells a command's work on git's indexes from a refresh of their times,
+// which even git diff makes, and which must not take back what someone staged meanwhile.
+type Indexes struct {
+	fs *confine.FS
+	// root is the workspace's own index as the command found it: git replaces the
+	// file, so an open one stays as it was. Any other is compared as it is afterwards.
+	root *os.File
+}
+
+// HoldIndexes is called before a command begins. The caller closes the result.
+func HoldIndexes(fsys *confine.FS) *Indexes {
+	x := &Indexes{fs: fsys}
+	x.root, _ = x.open(rootIndex) // most often there is none
+	return x
+}
+
+// Close lets go of what is held.
+func (x *Indexes) Close() { _ = x.root.Close() }
+
+// DropRefreshes removes the indexes that stage just what they did. It can be called once.
+func (x *Indexes) DropRefreshes(upper string, entries []Entry) []Entry {
+	hidden := map[string]bool{} // the folders through which nothing old shows
+	return slices.DeleteFunc(entries, func(e Entry) bool {
+		if hidden[path.Dir(e.Path)] || e.Opaque {
+			hidden[e.Path] = true
+			return false
+		}
+		if git, rest := receipt.InGit(e.Path); git == "" || rest != "index" || !is(e.File, events.Regular) {
+			return false
+		}
+		return gitindex.Same(gitindex.Read(x.open(e.Path)), gitindex.Read(os.Open(filepath.Join(upper, confine.Unescape(e.Path)))))
+	})
+}
+
+func (x *Indexes) open(name string) (*os.File, error) {
+	if name == rootIndex && x.root != nil {
+		return x.root, nil
+	}
+	p, err := x.fs.Locate(name)
+	if err != nil {
+		return nil, err
+	}
+	f, _, err := p.Open()
+	return f, err
+}
