@@ -31,7 +31,7 @@ func (*dialect) Read(res *http.Response, draft *wire.Draft) error {
 	case stream == nil: // a stream was asked for, so this is a gateway's error
 		return wire.Refusal(0, string(whole))
 	}
-	events := ssestream.NewDecoder(stream)
+	events := ssestream.NewDecoder(&http.Response{Body: stream})
 	for events.Next() {
 		if len(events.Event().Data) == 0 {
 			continue

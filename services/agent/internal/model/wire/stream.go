@@ -11,8 +11,8 @@ import (
 )
 
 // Open returns either the one JSON object of a server that does not stream, or
-// the response made fit for a decoder of server-sent events.
-func Open(res *http.Response) (whole []byte, stream *http.Response, err error) {
+// the body made fit for a decoder of server-sent events.
+func Open(res *http.Response) (whole []byte, stream io.ReadCloser, err error) {
 	var body io.Reader = res.Body
 	if strings.HasPrefix(res.Header.Get("Content-Type"), "application/json") {
 		if whole, err = io.ReadAll(body); err != nil || bytes.HasPrefix(bytes.TrimSpace(whole), []byte("{")) {
@@ -21,7 +21,7 @@ func Open(res *http.Response) (whole []byte, stream *http.Response, err error) {
 		body = bytes.NewReader(whole)
 	}
 	body = io.MultiReader(body, strings.NewReader("\n\n")) // some leave the last event unended
-	return nil, &http.Response{Body: io.NopCloser(&errorLines{lines: bufio.NewReader(body)})}, nil
+	return nil, io.NopCloser(&errorLines{lines: bufio.NewReader(body)}), nil
 }
 
 // errorLines makes an event of type error from a line that begins with "error:".

@@ -38,7 +38,7 @@ func Read(res *http.Response, draft *wire.Draft) error {
 	case stream == nil:
 		return cmp.Or(r.chunk(whole), r.end())
 	}
-	events := ssestream.NewDecoder(stream)
+	events := ssestream.NewDecoder(&http.Response{Body: stream})
 	for events.Next() {
 		data := bytes.TrimSpace(events.Event().Data)
 		if events.Event().Type == "error" {
