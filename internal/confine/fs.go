@@ -98,6 +98,16 @@ func (f *FS) Locate(name string) (Path, error) {
 	return f.locate(f.absolute(Unescape(name)), name)
 }
 
+// Open opens the file that has a [Path.Name], as [Path.Open] does.
+func (f *FS) Open(name string) (*os.File, error) {
+	p, err := f.Locate(name)
+	if err != nil {
+		return nil, err
+	}
+	file, _, err := p.Open()
+	return file, err
+}
+
 func (f *FS) absolute(name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)

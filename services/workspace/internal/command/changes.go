@@ -98,11 +98,9 @@ func (r *Runner) keepIndexes(changes []events.Change) {
 		if c.After == nil || !strings.HasSuffix("/"+c.Path, "/.git/index") {
 			continue
 		}
-		if p, err := r.FS.Locate(c.Path); err == nil {
-			if f, _, err := p.Open(); err == nil {
-				_, _ = r.Writer.Store.Put(f)
-				f.Close()
-			}
+		if f, err := r.FS.Open(c.Path); err == nil {
+			_, _ = r.Writer.Store.Put(f)
+			f.Close()
 		}
 	}
 }

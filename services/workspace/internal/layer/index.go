@@ -52,10 +52,5 @@ func (x *Indexes) open(name string) (*os.File, error) {
 	if name == rootIndex && x.root != nil {
 		return x.root, nil
 	}
-	p, err := x.fs.Locate(name)
-	if err != nil {
-		return nil, err
-	}
-	f, _, err := p.Open()
-	return f, err
+	return x.fs.Open(name)
 }

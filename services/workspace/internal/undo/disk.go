@@ -2,7 +2,6 @@ package undo
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/tendonhq/tendon/internal/confine"
@@ -17,15 +16,6 @@ func look(fsys *confine.FS, name string, expected ...*events.File) (*events.File
 		return nil, err
 	}
 	return changeset.Look(p, expected...)
-}
-
-func open(fsys *confine.FS, name string) (*os.File, error) {
-	p, err := fsys.Locate(name)
-	if err != nil {
-		return nil, err
-	}
-	f, _, err := p.Open()
-	return f, err
 }
 
 // children returns the paths in a folder, sorted, and spelled as changes spell them.

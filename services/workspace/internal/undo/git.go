@@ -26,7 +26,7 @@ func (r *reversal) refreshedIndex(c events.Change, now *events.File) *events.Fil
 	if c.Path != indexOf(c.Path) || c.From != "" || !is(now, events.Regular) || !is(c.Before, events.Regular) || changeset.Matches(now, c.Before) {
 		return nil
 	}
-	present := gitindex.Read(open(r.fs, c.Path))
+	present := gitindex.Read(r.fs.Open(c.Path))
 	if !gitindex.Same(present, gitindex.Read(r.store.Open(c.Before.Hash))) {
 		return nil
 	}
@@ -40,7 +40,7 @@ func (r *reversal) packedSince(c events.Change, now *events.File) bool {
 	if git == "" || !strings.HasPrefix(ref, "refs/") || now != nil || !is(c.Before, events.Regular) {
 		return false
 	}
-	f, err := open(r.fs, git+"/packed-refs")
+	f, err := r.fs.Open(git + "/packed-refs")
 	if err != nil {
 		return false
 	}

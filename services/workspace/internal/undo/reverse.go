@@ -184,7 +184,7 @@ func (r *reversal) rescue() error {
 			continue
 		}
 		name := r.onDisk[c.After.Hash]
-		f, err := open(r.fs, name)
+		f, err := r.fs.Open(name)
 		if err == nil {
 			_, err = r.store.Put(f)
 			f.Close()
