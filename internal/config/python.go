@@ -9,8 +9,10 @@ import (
 	"github.com/tendonhq/tendon/internal/shell"
 )
 
+const pythonNames = `py|(python|pypy)[\d.]*`
+
 var (
-	python = regexp.MustCompile(`^(py|(python|pypy)[\d.]*)$`)
+	python = regexp.MustCompile(`^(` + pythonNames + `)$`)
 	// pythonOptions splits a bundle into plain flags, an option that takes a value, and that value.
 	pythonOptions = regexp.MustCompile(`(?s)^-([^-mcWX]*)([mcWX]?)(.*)$`)
 )

@@ -10,7 +10,7 @@ import (
 var (
 	scriptName  = regexp.MustCompile(`\w\.(py|sh|bash|[cm]?[jt]sx?|rb|pl|php|lua|tcl|ps1|R|jl)$`)
 	dataName    = regexp.MustCompile(`(?i)\.([ct]sv|db|sqlite3?|parquet|xlsx?|docx?|jsonl?|ya?ml|toml|ini|conf|cfg|xml|html?|css|duckdb|txt|md|log|pdf|png|jpe?g|gif|svg)$`)
-	interpreter = regexp.MustCompile(`^(py|(python|pypy)[\d.]*|node(js)?|deno|bun|(ba|da|z)?sh|source|ruby|perl|php|lua|pwsh|powershell|Rscript|julia|java)(\.exe)?$`)
+	interpreter = regexp.MustCompile(`^(` + pythonNames + `|node(js)?|deno|bun|(ba|da|z)?sh|source|ruby|perl|php|lua|pwsh|powershell|Rscript|julia|java)(\.exe)?$`)
 	reader      = regexp.MustCompile(`^(echo|printf|cat|head|tail|wc|ls|stat|cp|diff|grep|rg|sed|jq|git|ruff|black|isort|flake8|mypy|pylint|pyright|prettier|shellcheck)(\.exe)?$`)
 )
 
