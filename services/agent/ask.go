@@ -77,7 +77,7 @@ func (s *service) ask(ctx context.Context, t *thread, ask *decide.Ask) error {
 	}
 
 	outcome, err := generate(generating)
-	sent := claim.Overhead + ask.Tokens()
+	sent := func() int { return claim.Overhead + ask.Tokens() }
 	switch {
 	case err == nil:
 		s.charge(context.WithoutCancel(ctx), ask.Request, decide.Cost(sent, outcome))

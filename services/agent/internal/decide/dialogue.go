@@ -81,7 +81,7 @@ func (d *dialogue) apply(e events.Event) {
 	}
 	switch data := e.Data.(type) {
 	case *events.ModelResponded:
-		d.spent += Cost(d.conversation.tokens(), data)
+		d.spent += Cost(d.conversation.tokens, data)
 		d.respond(data)
 		d.conversation.relax(e.Time)
 	case *events.ModelFailed:
@@ -89,7 +89,7 @@ func (d *dialogue) apply(e events.Event) {
 			d.conversation.overflowed(data, e.Time)
 		}
 	case *events.ContextSummarised:
-		d.spent += Cost(d.conversation.tokens(), data)
+		d.spent += Cost(d.conversation.tokens, data)
 		d.conversation.summarise(data)
 		d.used, d.failure = d.used.Plus(data.Usage), nil
 	default:

@@ -44,9 +44,9 @@ type gauge struct {
 // Tokens estimates the size of the messages that the model is to be sent.
 func (a *Ask) Tokens() int { return size(a.Messages) / BytesPerToken }
 
-// Cost returns the tokens of a model call that was sent about so many. They are estimated
-// if the server counted none, or there is no outcome: else a user who cancels would never pay.
-func Cost(sent int, outcome events.Data) int {
+// Cost returns the tokens of a model call. They are estimated, from the size of what was sent,
+// if the server counted none or there is no outcome: else a user who cancels would never pay.
+func Cost(sent func() int, outcome events.Data) int {
 	var used events.Usage
 	var bytes int
 	switch d := outcome.(type) {
@@ -58,7 +58,10 @@ func Cost(sent int, outcome events.Data) int {
 	case *events.ContextSummarised:
 		used, bytes = d.Usage, len(d.Summary)
 	}
-	return cmp.Or(used.Input+used.Output, sent+bytes/BytesPerToken)
+	if counted := used.Input + used.Output; counted != 0 {
+		return counted
+	}
+	return sent() + bytes/BytesPerToken
 }
 
 func size(messages []*model.Message) (n int) {
